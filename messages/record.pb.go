@@ -270,11 +270,13 @@ func (x *ScriptState) GetLastAsk() uint64 {
 
 // Caller is what an actor remembers of one character's commands.
 type Caller struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Character     string                 `protobuf:"bytes,1,opt,name=character,proto3" json:"character,omitempty"`
-	Login         uint64                 `protobuf:"varint,2,opt,name=login,proto3" json:"login,omitempty"`
-	Settled       uint64                 `protobuf:"varint,3,opt,name=settled,proto3" json:"settled,omitempty"`
-	Results       []*Result              `protobuf:"bytes,4,rep,name=results,proto3" json:"results,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Character string                 `protobuf:"bytes,1,opt,name=character,proto3" json:"character,omitempty"`
+	Login     uint64                 `protobuf:"varint,2,opt,name=login,proto3" json:"login,omitempty"`
+	Settled   uint64                 `protobuf:"varint,3,opt,name=settled,proto3" json:"settled,omitempty"`
+	Results   []*Result              `protobuf:"bytes,4,rep,name=results,proto3" json:"results,omitempty"`
+	// Unix time of the last command.
+	TouchedMs     int64 `protobuf:"varint,5,opt,name=touched_ms,json=touchedMs,proto3" json:"touched_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -335,6 +337,13 @@ func (x *Caller) GetResults() []*Result {
 		return x.Results
 	}
 	return nil
+}
+
+func (x *Caller) GetTouchedMs() int64 {
+	if x != nil {
+		return x.TouchedMs
+	}
+	return 0
 }
 
 // Handover is what an owner that stops as planned leaves for the next one. It counts only for the
@@ -843,7 +852,7 @@ func (x *EntityRecord) GetPlayer() *PlayerRecord {
 	return nil
 }
 
-// ShapeRecord is a hit shape: a box with half-sizes, or else a capsule between two points.
+// ShapeRecord is a hit shape: a box between two corners, or else a capsule between two points.
 type ShapeRecord struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	From          *Vector                `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
@@ -1439,12 +1448,14 @@ const file_waystone_v1_record_proto_rawDesc = "" +
 	"\vScriptState\x12\x14\n" +
 	"\x05state\x18\x01 \x01(\fR\x05state\x12\x16\n" +
 	"\x06random\x18\x02 \x01(\fR\x06random\x12\x19\n" +
-	"\blast_ask\x18\x03 \x01(\x04R\alastAsk\"\x85\x01\n" +
+	"\blast_ask\x18\x03 \x01(\x04R\alastAsk\"\xa4\x01\n" +
 	"\x06Caller\x12\x1c\n" +
 	"\tcharacter\x18\x01 \x01(\tR\tcharacter\x12\x14\n" +
 	"\x05login\x18\x02 \x01(\x04R\x05login\x12\x18\n" +
 	"\asettled\x18\x03 \x01(\x04R\asettled\x12-\n" +
-	"\aresults\x18\x04 \x03(\v2\x13.waystone.v1.ResultR\aresults\"\x9d\x04\n" +
+	"\aresults\x18\x04 \x03(\v2\x13.waystone.v1.ResultR\aresults\x12\x1d\n" +
+	"\n" +
+	"touched_ms\x18\x05 \x01(\x03R\ttouchedMs\"\x9d\x04\n" +
 	"\bHandover\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\x04R\x03run\x12!\n" +
