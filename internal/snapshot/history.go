@@ -1,0 +1,89 @@
+package snapshot
+
+import "slices"
+
+// history is the tables of the snapshots that may yet serve as a baseline.
+type history struct {
+	tables    []*table // oldest first
+	spare     []*table
+	confirmed bool   // the oldest table is the baseline
+	notes     uint64 // the last note given out; it runs on across views
+}
+
+// noBaseline is never changed.
+var noBaseline = new(table)
+
+// baseline returns the newest confirmed table that a snapshot of tick can name.
+func (h *history) baseline(tick uint64) *table {
+	for len(h.tables) > 0 && tick-h.tables[0].frame.Tick > maxDistance {
+		h.drop(0, 1)
+	}
+	if !h.confirmed {
+		return noBaseline
+	}
+	return h.tables[0]
+}
+
+// confirm makes a table the baseline, and forgets those before it.
+func (h *history) confirm(note uint64) {
+	for i, t := range h.tables {
+		if t.note == note {
+			h.drop(0, i)
+			h.confirmed = true
+			return
+		}
+	}
+}
+
+// add returns a new, empty table that will get about this many rows. It keeps the baseline.
+func (h *history) add(f *Frame, lastInput uint32, rows int) *table {
+	limit := max(minTables, min(maxRows/(rows+1), maxTables))
+	for len(h.tables) >= limit {
+		h.thin()
+	}
+	for len(h.tables)+len(h.spare) > limit {
+		h.spare = slices.Delete(h.spare, 0, 1)
+	}
+	var t *table
+	if last := len(h.spare) - 1; last >= 0 {
+		t, h.spare[last], h.spare = h.spare[last], nil, h.spare[:last]
+	} else {
+		t = new(table)
+	}
+	h.notes++
+	*t = table{note: h.notes, frame: f, lastInput: lastInput, rows: reuse(t.rows, rows), held: reuse(t.held, rows)}
+	h.tables = append(h.tables, t)
+	return t
+}
+
+// thin drops the table that leaves the smallest gap. Dropping the oldest instead would, on a link
+// slower than the history is long, drop every table just before it is confirmed.
+func (h *history) thin() {
+	gap := func(i int) uint64 { return h.tables[i+1].frame.Tick - h.tables[i-1].frame.Tick }
+	best := 1
+	for i := 2; i < len(h.tables)-1; i++ {
+		if gap(i) <= gap(best) {
+			best = i
+		}
+	}
+	h.drop(best, best+1)
+}
+
+func (h *history) drop(from, to int) {
+	for _, t := range h.tables[from:to] {
+		t.frame = nil
+		h.spare = append(h.spare, t)
+	}
+	h.tables = slices.Delete(h.tables, from, to)
+	if from == 0 && to > 0 {
+		h.confirmed = false
+	}
+}
+
+// reuse empties a buffer, or lets it go if it was grown for a crowd that has since left.
+func reuse[T int32 | heldRow | watched](s []T, need int) []T {
+	if cap(s) > 4*need+64 {
+		return nil
+	}
+	return s[:0]
+}
