@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/waystone-engine/waystone/internal/link"
+	"github.com/waystone-engine/waystone/internal/transport/wire"
 	"github.com/waystone-engine/waystone/messages"
 )
 
@@ -41,4 +42,22 @@ type VersionError struct{ Server int }
 
 func (e *VersionError) Error() string {
 	return fmt.Sprintf("the node speaks protocol %d and this client %d: update the older one", e.Server, link.ProtocolVersion)
+}
+
+// failure is nil if the node accepted.
+func failure(answer wire.Answer) error {
+	switch {
+	case answer.Refused != nil:
+		return &RefusedError{Closed: answer.Refused}
+	case answer.OtherVersion != 0:
+		return &VersionError{Server: answer.OtherVersion}
+	}
+	return nil
+}
+
+func checkSize(packet []byte) error {
+	if len(packet) == 0 || len(packet) > link.MaxPacket {
+		return fmt.Errorf("a packet of %d bytes cannot be sent: use 1 to %d", len(packet), link.MaxPacket)
+	}
+	return nil
 }

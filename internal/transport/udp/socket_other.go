@@ -1,0 +1,7 @@
+//go:build !linux
+
+package udp
+
+import "net"
+
+func fastest(conn *net.UDPConn) (Socket, error) { return Portable(conn), nil }
