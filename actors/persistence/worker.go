@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"log/slog"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -28,8 +27,6 @@ import (
 
 // queueGroup is shared by a cluster's workers, so that each request reaches one of them.
 const queueGroup = "workers"
-
-var subjectToken = regexp.MustCompile(`^[\pL\pN_-]{1,128}$`)
 
 // Store is what a worker needs of a database. *store.Store describes the methods.
 type Store interface {
@@ -71,7 +68,7 @@ type Worker struct {
 
 // Start joins the queue group and serves until Close.
 func Start(config Config) (*Worker, error) {
-	if err := cmp.Or(checkToken("cluster", string(config.Subjects)), checkToken("worker", config.Name)); err != nil {
+	if err := cmp.Or(bus.CheckName("cluster", string(config.Subjects)), bus.CheckName("worker", config.Name)); err != nil {
 		return nil, err
 	}
 	if config.Logger == nil {
@@ -91,13 +88,6 @@ func Start(config Config) (*Worker, error) {
 	w.running.Go(w.sweepUntilClosed)
 	w.running.Go(w.reportUntilClosed)
 	return w, nil
-}
-
-func checkToken(what, name string) error {
-	if !subjectToken.MatchString(name) {
-		return fmt.Errorf("%s name %q cannot be part of a subject: use 1 to 128 letters, digits, '-' and '_'", what, name)
-	}
-	return nil
 }
 
 // take passes a request to its lane. Requests for the same rows share a lane, so lanes do not wait
