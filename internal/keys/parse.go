@@ -48,7 +48,9 @@ func parse(data []byte) ([]key, error) {
 }
 
 func lines(data []byte) []string {
-	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(Text(data)), "\n")
+	// Keys are ASCII, so dropping zero bytes is enough for UTF-16 that has no byte order mark.
+	text := strings.ReplaceAll(Text(data), "\x00", "")
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 }
 
 // Text decodes a file of secrets as an editor or a shell may have saved it: UTF-8 or, after a byte
