@@ -46,7 +46,7 @@ func startProvider(address string, transport http.RoundTripper, logger hclog.Log
 	ctx, stop := context.WithCancel(context.Background())
 	p := &provider{
 		url:     address,
-		client:  &http.Client{Transport: transport, Timeout: fetchTimeout, CheckRedirect: checkRedirect},
+		client:  &http.Client{Transport: transport, CheckRedirect: checkRedirect},
 		logger:  logger,
 		wanted:  make(chan struct{}, 1),
 		stop:    stop,
@@ -135,12 +135,17 @@ func (p *provider) refresh(ctx context.Context) (worked bool) {
 }
 
 func (p *provider) fetch(ctx context.Context) (keyfunc.Keyfunc, error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, p.url, nil)
 	if err != nil {
 		return nil, withoutURL(err)
 	}
 	request.Close = true // The next fetch is minutes away.
 	response, err := p.client.Do(request)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("no answer came in %v", fetchTimeout)
+	}
 	if err != nil {
 		return nil, withoutURL(err)
 	}
