@@ -1,0 +1,169 @@
+package cluster
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/waystone-engine/waystone/internal/bus"
+)
+
+// gate holds named actors after the process was paused, until a heartbeat has shown whether the node
+// is still a member. Each actor checks the clock itself before each message, because after a pause it
+// may run before any goroutine that could warn it.
+type gate struct {
+	life   context.Context
+	born   time.Time
+	onShut func()
+
+	// openUntil is the time since born up to which actors pass without a lock.
+	openUntil atomic.Int64
+	// frozen is set during Node.Pause, and closed at its end.
+	frozen atomic.Pointer[chan struct{}]
+
+	mu     sync.Mutex
+	opened chan struct{} // nil while open
+	shutAt time.Time
+}
+
+func (g *gate) extend() { g.openUntil.Store(int64(time.Since(g.born) + stallAfter)) }
+
+// open lets actors pass, whatever held them.
+func (g *gate) open() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.openLocked()
+}
+
+func (g *gate) openLocked() {
+	g.extend()
+	if g.opened != nil {
+		close(g.opened)
+		g.opened = nil
+	}
+}
+
+func (g *gate) lapsed() bool { return int64(time.Since(g.born)) >= g.openUntil.Load() }
+
+// pass waits while the gate is shut. It returns false once the incarnation is over.
+func (g *gate) pass() bool {
+	for g.stand() {
+		if !g.lapsed() {
+			return true
+		}
+		if opened := g.check(); opened != nil {
+			select {
+			case <-opened:
+			case <-g.life.Done():
+			}
+		}
+	}
+	return false
+}
+
+// check shuts the gate if the pulse has stopped, and keeps it open for longer if not. It returns
+// nil if the gate is open.
+func (g *gate) check() (opened <-chan struct{}) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch {
+	case g.opened != nil:
+	case g.lapsed():
+		g.opened, g.shutAt = make(chan struct{}), time.Now()
+		g.onShut()
+	default:
+		g.extend()
+	}
+	return g.opened
+}
+
+// judge takes the outcome of a heartbeat. One that began before a pause says nothing of the time after it.
+func (g *gate) judge(began time.Time, committed bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.opened == nil || began.Before(g.shutAt) {
+		return
+	}
+	if committed && time.Since(began) < evictAfter || !committed && time.Since(g.shutAt) >= stallPatience {
+		g.openLocked()
+	}
+}
+
+// stand waits for the end of a Node.Pause. It returns false once the incarnation is over.
+func (g *gate) stand() bool {
+	if frozen := g.frozen.Load(); frozen != nil {
+		select {
+		case <-*frozen:
+		case <-g.life.Done():
+		}
+	}
+	return g.life.Err() == nil
+}
+
+// Pause is SIGSTOP for tests, and resume is SIGCONT. In between, heartbeats, mail to and from other
+// nodes, and named actors stand still. The node is not told: it finds out from its clock.
+func (n *Node) Pause() (resume func()) {
+	frozen := make(chan struct{})
+	if !n.gate.frozen.CompareAndSwap(nil, &frozen) {
+		return func() {}
+	}
+	return sync.OnceFunc(func() {
+		n.gate.frozen.Store(nil)
+		close(frozen)
+	})
+}
+
+// timedBucket bounds each call to a bucket, and stands still with its node.
+type timedBucket struct {
+	bucket bus.Bucket
+	gate   *gate
+	// slots, if not nil, bounds the calls that are under way.
+	slots chan struct{}
+}
+
+func (b timedBucket) call(ctx context.Context, timeout time.Duration, call func(context.Context) error) error {
+	if b.slots != nil {
+		select {
+		case b.slots <- struct{}{}:
+			defer func() { <-b.slots }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	if !b.gate.stand() {
+		return errOver
+	}
+	defer b.gate.stand()
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return call(ctx)
+}
+
+func (b timedBucket) get(ctx context.Context, key string) (entry bus.Entry, err error) {
+	err = b.call(ctx, bucketTimeout, func(ctx context.Context) error {
+		entry, err = b.bucket.Get(ctx, key)
+		return err
+	})
+	return entry, err
+}
+
+func (b timedBucket) list(ctx context.Context, timeout time.Duration) (entries []bus.Entry, err error) {
+	err = b.call(ctx, timeout, func(ctx context.Context) error {
+		entries, err = b.bucket.List(ctx)
+		return err
+	})
+	return entries, err
+}
+
+func (b timedBucket) swap(ctx context.Context, key string, value []byte, revision uint64) (written uint64, err error) {
+	err = b.call(ctx, bucketTimeout, func(ctx context.Context) error {
+		written, err = b.bucket.Swap(ctx, key, value, revision)
+		return err
+	})
+	return written, err
+}
+
+func (b timedBucket) remove(ctx context.Context, key string, revision uint64) error {
+	return b.call(ctx, bucketTimeout, func(ctx context.Context) error { return b.bucket.Delete(ctx, key, revision) })
+}

@@ -1,0 +1,113 @@
+package cluster
+
+import (
+	"log/slog"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/asynkron/protoactor-go/eventstream"
+
+	"github.com/waystone-engine/waystone/internal/cli"
+	"github.com/waystone-engine/waystone/messages"
+)
+
+// newSystem makes the node's actor system, in which every PID of the cluster works.
+func (n *Node) newSystem() *actor.ActorSystem {
+	logger := slog.New(slog.DiscardHandler) // Until the system has announced itself.
+	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return logger }))
+	*logger = *cli.Slog(n.logger)
+
+	// The library's own subscriber logs whole messages, and leaves a goroutine asleep for a second.
+	system.EventStream = eventstream.NewEventStream()
+	system.EventStream.Subscribe(func(event any) {
+		if dead, ok := event.(*actor.DeadLetterEvent); ok {
+			n.deadLetter(dead)
+		}
+	})
+
+	system.ProcessRegistry.Address = n.address
+	system.ProcessRegistry.RegisterAddressResolver(func(pid *actor.PID) (actor.Process, bool) {
+		switch pid.Address {
+		case namedAddress:
+			return namedProcess{sendOnly{n}}, true
+		case storeAddress:
+			return storeProcess{sendOnly{n}}, true
+		default:
+			return remoteProcess{n}, isAddress(pid.Address)
+		}
+	})
+	return system
+}
+
+func (n *Node) deadLetter(dead *actor.DeadLetterEvent) {
+	switch message := dead.Message.(type) {
+	case *actor.Watch:
+		n.signal(message.Watcher, &actor.Terminated{Who: dead.PID, Why: actor.TerminatedReason_NotFound})
+	case actor.SystemMessage:
+	default:
+		n.count(noActor)
+		if dead.Sender != nil {
+			n.system.Root.Send(dead.Sender, &actor.DeadLetterResponse{Target: dead.PID})
+		}
+	}
+}
+
+// signal sends a system message.
+func (n *Node) signal(pid *actor.PID, message any) {
+	process, _ := n.system.ProcessRegistry.Get(pid)
+	process.SendSystemMessage(pid, message)
+}
+
+// stopEveryActor stops the actors that have no name too, so that their timers end.
+func (n *Node) stopEveryActor() {
+	var ids []string
+	for _, bucket := range n.system.ProcessRegistry.LocalPIDs.LocalPIDs {
+		bucket.IterCb(func(id string, process any) {
+			if _, ok := process.(*actor.ActorProcess); ok {
+				ids = append(ids, id)
+			}
+		})
+	}
+	for _, id := range ids {
+		n.system.Root.Stop(n.system.NewLocalPID(id))
+	}
+}
+
+// remoteProcess stands for every actor on another node. A watcher hears when such an actor stops,
+// but not when its node is lost: that is what Changed is for.
+type remoteProcess struct{ node *Node }
+
+func (p remoteProcess) SendUserMessage(pid *actor.PID, message any) {
+	p.node.post(pid.Address, letter{kind: toID, to: pid.Id}, message)
+}
+
+func (p remoteProcess) SendSystemMessage(pid *actor.PID, message any) {
+	p.node.post(pid.Address, letter{kind: toSystem, to: pid.Id}, message)
+}
+
+func (p remoteProcess) Stop(pid *actor.PID) { p.SendSystemMessage(pid, &actor.Stop{}) }
+
+// sendOnly is the part of a process that can be neither watched nor stopped.
+type sendOnly struct{ node *Node }
+
+func (p sendOnly) SendSystemMessage(pid *actor.PID, _ any) { p.node.drop(unsendable, "to", pid.Id) }
+func (p sendOnly) Stop(pid *actor.PID)                     { p.SendSystemMessage(pid, nil) }
+
+type namedProcess struct{ sendOnly }
+
+func (p namedProcess) SendUserMessage(pid *actor.PID, message any) {
+	if r := p.node.lockRoute(pid.Id); r != nil {
+		r.send(mail{message: message})
+		r.unlock()
+	}
+}
+
+type storeProcess struct{ sendOnly }
+
+func (p storeProcess) SendUserMessage(pid *actor.PID, message any) {
+	request, ok := actor.UnwrapEnvelopeMessage(message).(*messages.StoreRequest)
+	if !ok {
+		p.node.drop(unsendable, "to", pid.Id)
+		return
+	}
+	p.node.postToStore(request)
+}
