@@ -1013,6 +1013,7 @@ type InputRecord struct {
 	Entity        uint32                 `protobuf:"varint,1,opt,name=entity,proto3" json:"entity,omitempty"`
 	Number        uint32                 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
 	Data          []byte                 `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
+	Login         uint64                 `protobuf:"varint,4,opt,name=login,proto3" json:"login,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1066,6 +1067,13 @@ func (x *InputRecord) GetData() []byte {
 		return x.Data
 	}
 	return nil
+}
+
+func (x *InputRecord) GetLogin() uint64 {
+	if x != nil {
+		return x.Login
+	}
+	return 0
 }
 
 // Call is one run of a game's handler.
@@ -1523,11 +1531,12 @@ const file_waystone_v1_record_proto_rawDesc = "" +
 	"\n" +
 	"last_input\x18\x04 \x01(\rR\tlastInput\x12/\n" +
 	"\x05pages\x18\x05 \x03(\v2\x19.waystone.v1.WaypointPageR\x05pages\x120\n" +
-	"\x06inputs\x18\x06 \x03(\v2\x18.waystone.v1.InputRecordR\x06inputs\"Q\n" +
+	"\x06inputs\x18\x06 \x03(\v2\x18.waystone.v1.InputRecordR\x06inputs\"g\n" +
 	"\vInputRecord\x12\x16\n" +
 	"\x06entity\x18\x01 \x01(\rR\x06entity\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\rR\x06number\x12\x12\n" +
-	"\x04data\x18\x03 \x01(\fR\x04data\"\xc0\x01\n" +
+	"\x04data\x18\x03 \x01(\fR\x04data\x12\x14\n" +
+	"\x05login\x18\x04 \x01(\x04R\x05login\"\xc0\x01\n" +
 	"\x04Call\x12)\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x15.waystone.v1.CallKindR\x04kind\x12\x16\n" +
 	"\x06sender\x18\x02 \x01(\tR\x06sender\x12.\n" +
