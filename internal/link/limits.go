@@ -36,8 +36,9 @@ const (
 	remembered = 2 * maxInFlight
 	// overtakenBy is how many packets newer a confirmed one must be for a packet to count as lost.
 	overtakenBy = 3
-	// ackAfterPackets unconfirmed packets are answered at once, so that a burst never stalls.
-	ackAfterPackets = 8
+	// ackAfterPackets unconfirmed packets are answered at once, so that neither a burst nor a peer
+	// that alone has something to say waits for its window.
+	ackAfterPackets = 5
 	// maxTags bounds the tagged messages in the send queue. Past it, Send fails.
 	maxTags = 16 << 10
 	// maxGaps bounds the holes in received data. A sender fills holes first, so it makes about one
