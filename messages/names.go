@@ -2,6 +2,7 @@ package messages
 
 import (
 	"hash/fnv"
+	"strconv"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
@@ -16,6 +17,12 @@ const (
 	// KindBackend is the sender of a post from outside the game. No actor has it.
 	KindBackend = "backend"
 )
+
+// IsNumbered tells a shard's instance that a director chose, such as "3", from one that a game named.
+func IsNumbered(instance string) bool {
+	_, err := strconv.ParseUint(instance, 10, 32)
+	return err == nil
+}
 
 // TypeID is a message type's id on a client's link: the 32-bit FNV-1a hash of its full name.
 func TypeID(name protoreflect.FullName) uint32 {
