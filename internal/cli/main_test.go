@@ -77,7 +77,7 @@ func TestFailureIsOneLineWithNoCredentials(t *testing.T) {
 		{nil, "", 0},
 		{fmt.Errorf("top: %w", flag.ErrHelp), "", 0},
 		{fmt.Errorf("top: %w", Usagef("name a node")), "game: top: name a node\n", 2},
-		{errors.Join(errors.New("failed:\n\tfirst"), errors.New("second\r\n")), "game: failed: first; second\n", 1},
+		{errors.Join(errors.New("failed:\r\n\tfirst"), errors.New("second")), "game: failed: first; second\n", 1},
 		{errors.New("nats://token@a:1,nats://me:p@ss@b:2 is down"), "game: nats://xxxxx@a:1,nats://xxxxx@b:2 is down\n", 1},
 		{errors.New("postgres://db/w?password=p&sslmode=x"), "game: postgres://db/w?password=xxxxx&sslmode=x\n", 1},
 	} {

@@ -50,9 +50,9 @@ func TestKeyFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 }
 
 func TestBadKeyFileIsExplainedWithoutQuotingIt(t *testing.T) {
-	tooMany := first
+	tooMany := []string{first}
 	for range maxKeys {
-		tooMany += "\n" + Generate()
+		tooMany = append(tooMany, Generate())
 	}
 	for text, want := range map[string]string{
 		"":                                   "no key",
@@ -62,7 +62,7 @@ func TestBadKeyFileIsExplainedWithoutQuotingIt(t *testing.T) {
 		first + second:                       "line 1",
 		first + " " + second:                 "line 1",
 		"key=" + first:                       "line 1",
-		tooMany:                              "more than 16",
+		strings.Join(tooMany, "\n"):          "more than 16",
 		first + strings.Repeat(" ", maxFile): "over 65536 bytes",
 	} {
 		_, err := Parse([]byte(text))

@@ -36,18 +36,19 @@ func TestGamesOwnFunctionDecidesAndItsTokenIsNeverShown(t *testing.T) {
 			}
 			return "ignored", errors.New("no such token as " + token)
 		}})
-		shown := ""
 		for token, want := range map[string]cause{
 			"wrong": badToken, "nobody": badToken, "long": badAccount, "outage": undecided, "slow": undecided, "panic": hookPanicked, "exit": hookPanicked,
 		} {
-			shown += n.withToken("hunter2-"+token, "ada").expect(t, want.status, want.code).Error
+			if a := n.withToken("hunter2-"+token, "ada").expect(t, want.status, want.code); strings.Contains(a.Error, "hunter2") {
+				t.Errorf("the player was told %q", a.Error)
+			}
 		}
 		a := n.withToken("hunter2-good", "ada").expect(t, 200, "")
 		if ticket, err := n.config.Keys.Open(a.Ticket, time.Now()); err != nil || ticket.Account != "steam:42" || ticket.Character != "steam%3A42:ada" {
 			t.Errorf("got %+v, %v", ticket, err)
 		}
-		if shown += n.log.String(); strings.Contains(shown, "hunter2") || !strings.Contains(shown, "hooks_test.go") {
-			t.Errorf("want the panic's stack and no token in %s", shown)
+		if log := n.log.String(); strings.Contains(log, "hunter2") || !strings.Contains(log, "hooks_test.go") {
+			t.Errorf("want the panic's stack and no token in %s", log)
 		}
 	})
 }
