@@ -5,11 +5,9 @@ package ws
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
-	"path"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,16 +36,8 @@ type Config struct {
 	// path.Match, for host[:port] or for scheme://host[:port]. A request with no Origin header is
 	// not a browser's, and is allowed.
 	Origins []string
-}
-
-// CheckOrigins reports the first malformed pattern for Config.Origins.
-func CheckOrigins(patterns []string) error {
-	for _, pattern := range patterns {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return fmt.Errorf("origin %q: %w: use a host, as in play.example.com or *.example.com", pattern, err)
-		}
-	}
-	return nil
+	// ClientAddress says whose limit a request counts against, behind a proxy. Nil means the peer's.
+	ClientAddress func(*http.Request) netip.Addr
 }
 
 // Server is the http.Handler for Pattern. An http.Server forgets a socket once it is upgraded, so
@@ -69,6 +59,9 @@ func Handler(config Config) *Server {
 	if config.Logger == nil {
 		config.Logger = hclog.NewNullLogger()
 	}
+	if config.ClientAddress == nil {
+		config.ClientAddress = peerAddress
+	}
 	s := &Server{config: config, gate: gate.New(config.Stats)}
 	s.life, s.end = context.WithCancel(context.Background())
 	if drainer, ok := config.Acceptor.(transport.Drainer); ok {
@@ -88,8 +81,8 @@ func (s *Server) Close() {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	from, _ := netip.ParseAddrPort(r.RemoteAddr) // those that do not parse share one limit
-	if !s.gate.AllowHandshake(time.Now(), from.Addr()) {
+	from := s.config.ClientAddress(r)
+	if !s.gate.AllowHandshake(time.Now(), from) {
 		tryLater(w, http.StatusTooManyRequests, "too many connections from this address: try again in a second")
 		return
 	}
@@ -125,6 +118,11 @@ func (s *Server) join() bool {
 	s.opening.Add(1)
 	s.running.Add(1)
 	return true
+}
+
+func peerAddress(r *http.Request) netip.Addr {
+	from, _ := netip.ParseAddrPort(r.RemoteAddr) // those that do not parse share one limit
+	return from.Addr()
 }
 
 func tryLater(w http.ResponseWriter, status int, text string) {
