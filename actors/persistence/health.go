@@ -75,7 +75,9 @@ func (h *health) set(err error) {
 }
 
 func (h *health) dropped(reason dropReason) {
-	h.drops.Do(func() { h.logger.Warn("dropping requests, which their senders will repeat", "reason", dropReasons[reason]) })
+	h.drops.Do(func() {
+		h.logger.Warn("dropping requests, which their senders will repeat", "reason", dropReasons[reason])
+	})
 }
 
 func (h *health) failedAlone(request *messages.StoreRequest, failure string) {

@@ -9,16 +9,9 @@ import (
 	"github.com/waystone-engine/waystone/messages"
 )
 
-func (f *fixture) setDefault(setting string) {
-	f.Helper()
-	f.exec(`ALTER DATABASE ` + f.value(`SELECT current_database()`) + ` SET ` + setting)
-}
-
-func commitsAreSynchronousWhateverTheDatabaseSays(f *fixture) {
-	f.setDefault(`default_transaction_isolation = 'serializable'`)
+func commitsAreSynchronousWhateverTheSessionSays(f *fixture) {
 	for set, want := range map[string]string{"off": "on", "remote_apply": "remote_apply"} {
-		f.setDefault(`synchronous_commit = ` + set)
-		other := open(f.T, f.url)
+		other := open(f.T, f.url+"&default_transaction_isolation=serializable&synchronous_commit="+set)
 		f.equal("synchronous_commit", other.value(`SHOW synchronous_commit`), want)
 		f.equal("isolation", other.value(`SHOW transaction_isolation`), "read committed")
 		f.equal("stall timeout", other.value(`SHOW idle_in_transaction_session_timeout`), "5s")
@@ -63,8 +56,7 @@ func anErasureWaitsForAWriteInFlight(f *fixture) {
 }
 
 func aReadOnlyDatabaseIsRefused(f *fixture) {
-	f.setDefault(`default_transaction_read_only = on`)
-	refused(f.T, f.url, "read-only")
+	refused(f.T, f.url+"&default_transaction_read_only=on", "read-only")
 }
 
 func aWrongPasswordIsNotRepeated(f *fixture) {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"crypto/rand"
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -58,11 +59,17 @@ func TestSQLite(t *testing.T) {
 
 func TestPostgreSQL(t *testing.T) {
 	server := pgtest.New(t)
-	database := func(t *testing.T) string { return server.Database(t) }
-	runSuite(t, database)
-	runStories(t, database, commitsAreSynchronousWhateverTheDatabaseSays, aLockedRowFailsOnlyItsRequest,
+	// A schema is far quicker to make than a database.
+	shared, count := open(t, server.Database(t)), 0
+	schema := func(*testing.T) string {
+		count++
+		shared.exec(fmt.Sprint("CREATE SCHEMA story", count))
+		return fmt.Sprint(shared.url, "&search_path=story", count)
+	}
+	runSuite(t, schema)
+	runStories(t, schema, commitsAreSynchronousWhateverTheSessionSays, aLockedRowFailsOnlyItsRequest,
 		anErasureWaitsForAWriteInFlight, aReadOnlyDatabaseIsRefused, aWrongPasswordIsNotRepeated)
-	t.Run("confirmedWorkOutlivesAnOutage", func(t *testing.T) { confirmedWorkOutlivesAnOutage(open(t, database(t)), server) })
+	t.Run("confirmedWorkOutlivesAnOutage", func(t *testing.T) { confirmedWorkOutlivesAnOutage(open(t, shared.url), server) })
 }
 
 func runSuite(t *testing.T, database func(*testing.T) string) {

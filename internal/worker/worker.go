@@ -2,6 +2,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/waystone-engine/waystone/actors/persistence"
 	"github.com/waystone-engine/waystone/internal/adminhttp"
+	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
 	"github.com/waystone-engine/waystone/internal/cli"
 	"github.com/waystone-engine/waystone/internal/store"
@@ -44,7 +46,7 @@ func Run(ctx context.Context, args []string) error {
 	database, err := store.Open(ctx, o.store)
 	if err != nil {
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // It was told to stop, and has taken nothing.
+			return nil // It was told to stop, and has taken nothing.
 		}
 		return err
 	}
@@ -91,8 +93,10 @@ func parse(args []string) (options, hclog.Logger, error) {
 	if err := flags.Parse(args); err != nil {
 		return o, nil, err
 	}
-	var err error
+	err := cmp.Or(bus.CheckName("cluster", o.cluster), bus.CheckName("worker", o.name))
 	switch {
+	case err != nil:
+		err = cli.Usagef("%w", err)
 	case len(flags.Args()) > 0:
 		// The argument is not quoted: it may be a URL with a password.
 		err = cli.Usagef("persist-worker takes only flags: see `persist-worker --help`")
