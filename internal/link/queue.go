@@ -30,5 +30,6 @@ func (q *queue[T]) drop(n, keep int) {
 	if cap(q.array) > max(keep, 16*q.len()) {
 		into = nil
 	}
-	q.array, q.head = append(into, q.items()...), 0
+	into = append(into, q.items()...)
+	q.array, q.head = into, 0
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"strings"
+	"time"
 
 	"github.com/coder/websocket"
 
@@ -22,11 +24,13 @@ func WebSocket(ctx context.Context, client *http.Client, baseURL string, ticket 
 		return nil, err
 	}
 	url := strings.TrimRight(baseURL, "/") + frames.Path
-	conn, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPClient: client}) //nolint:bodyclose // the library does
+	var raw net.Conn
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { raw = info.Conn }})
+	conn, _, err := websocket.Dial(traced, url, &websocket.DialOptions{HTTPClient: client}) //nolint:bodyclose // the library does
 	if err != nil {
 		return nil, fmt.Errorf("connecting to %s: %w", url, err)
 	}
-	c := wsConn{frames.New(conn, func() { _ = conn.CloseNow() })}
+	c := wsConn{frames.New(conn, raw)}
 	if err := c.shakeHands(ctx, opening); err != nil {
 		c.socket.Abort()
 		c.socket.Wait()
@@ -75,6 +79,7 @@ func (c wsConn) Receive() ([]byte, error) {
 
 func (c wsConn) Close() error {
 	c.socket.Close(websocket.StatusNormalClosure, "")
+	defer time.AfterFunc(closeWithin, c.socket.Abort).Stop()
 	c.socket.Wait()
 	return nil
 }

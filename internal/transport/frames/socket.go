@@ -4,9 +4,11 @@ package frames
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"sync"
 	"time"
 
@@ -35,7 +37,7 @@ var buffers = sync.Pool{New: func() any { return new(outgoing) }}
 // at a time.
 type Socket struct {
 	conn     *websocket.Conn
-	abort    func()
+	raw      net.Conn
 	queue    chan *outgoing
 	incoming [link.MaxPacket + 1]byte
 
@@ -47,10 +49,14 @@ type Socket struct {
 	closed   chan struct{}
 }
 
-// New takes conn over. abort must drop the connection under it at once.
-func New(conn *websocket.Conn, abort func()) *Socket {
+// New takes conn over. raw is the connection under it, if that is known: the library cannot be made
+// to give up on a closing handshake that the peer stalls.
+func New(conn *websocket.Conn, raw net.Conn) *Socket {
+	if secure, ok := raw.(*tls.Conn); ok {
+		raw = secure.NetConn() // closing TLS writes, and so can wait
+	}
 	s := &Socket{
-		conn: conn, abort: abort, queue: make(chan *outgoing, maxQueued),
+		conn: conn, raw: raw, queue: make(chan *outgoing, maxQueued),
 		closing: make(chan struct{}), closed: make(chan struct{}),
 	}
 	go s.write()
@@ -100,7 +106,7 @@ func (s *Socket) read() ([]byte, error) {
 	for length := 0; length < len(s.incoming); {
 		n, err := message.Read(s.incoming[length:])
 		length += n
-		if err == io.EOF && length <= link.MaxPacket { //nolint:errorlint // a wrapped EOF is a message cut short
+		if err == io.EOF && length <= link.MaxPacket { // a wrapped EOF is a message cut short
 			return s.incoming[:length], nil
 		}
 		if err != nil && length <= link.MaxPacket {
@@ -122,6 +128,14 @@ func (s *Socket) Close(status websocket.StatusCode, reason string) {
 func (s *Socket) Abort() {
 	s.abort()
 	s.Close(websocket.StatusGoingAway, "")
+}
+
+func (s *Socket) abort() {
+	if s.raw != nil {
+		_ = s.raw.Close()
+	} else {
+		_ = s.conn.CloseNow()
+	}
 }
 
 // Closing says whether Close or Abort has been called.

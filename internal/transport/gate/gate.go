@@ -103,7 +103,8 @@ func NewPacketLimit() *rate.Limiter { return rate.NewLimiter(packetsPerSecond, p
 // UntilRound is the time from now to the next round of packets. Rounds are aligned to the wall
 // clock, so that one comes just before each thirtieth of a second, where shards tick.
 func UntilRound(now time.Time) time.Duration {
-	intoSecond := time.Duration(now.Add(roundLead).Nanosecond())
-	round := intoSecond*roundsPerSecond/time.Second + 1
-	return (round*time.Second+roundsPerSecond-1)/roundsPerSecond - intoSecond
+	const second = int64(time.Second)
+	intoSecond := int64(now.Add(roundLead).Nanosecond())
+	round := intoSecond*roundsPerSecond/second + 1
+	return time.Duration((round*second+roundsPerSecond-1)/roundsPerSecond - intoSecond)
 }

@@ -100,8 +100,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.running.Done()
 		return
 	}
-	raw := hijacker.conn
-	p := &peer{server: s, socket: frames.New(conn, func() { _ = raw.Close() })}
+	p := &peer{server: s, socket: frames.New(conn, hijacker.conn)}
 	go func() { // lets the request, and all that net/http holds for it, go
 		defer s.running.Done()
 		p.serve()
@@ -130,8 +129,7 @@ func tryLater(w http.ResponseWriter, status int, text string) {
 	http.Error(w, text, status)
 }
 
-// hijacker keeps the connection under a WebSocket, because the library cannot be made to give up on
-// a closing handshake that a client stalls.
+// hijacker keeps the connection under a WebSocket.
 type hijacker struct {
 	http.ResponseWriter
 	conn net.Conn

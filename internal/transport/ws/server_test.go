@@ -296,3 +296,18 @@ func TestRequestsAreLimitedBeforeTheUpgrade(t *testing.T) {
 		}
 	})
 }
+
+func TestClosingDoesNotWaitLongForADeadNode(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		conn, player := w.join()
+		for range cap(player.Packets) + 1 { // the last one leaves the node's reader stuck
+			tt.Must(0, conn.Send([]byte("input")))
+			time.Sleep(10 * time.Millisecond)
+		}
+		began := time.Now()
+		if _ = conn.Close(); time.Since(began) > 100*time.Millisecond {
+			t.Errorf("closing took %v", time.Since(began))
+		}
+		tt.Next(t, player.Packets)
+	})
+}
