@@ -1,7 +1,10 @@
 // Package grid owns the spatial index: which points are near a place on the X-Z plane.
 package grid
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Grid indexes points by square cell. The cells lie on a torus with about one cell a point, so
 // memory depends on the number of points and not on how far apart they are.
@@ -93,14 +96,19 @@ func (g *Grid) line(v float64) int64 {
 }
 
 func within(dst []int32, points []point, x, z, reach float64) []int32 {
-	limit := reach * reach
+	limit, n := reach*reach, len(dst)
+	dst = slices.Grow(dst, len(points))[:n+len(points)]
 	for _, p := range points {
+		// Storing every index and keeping some spares a branch that cannot be predicted.
+		dst[n] = p.index
+		kept := 0
 		// The conversions forbid fused multiply-add, so that every processor agrees.
 		if dx, dz := p.x-x, p.z-z; float64(dx*dx)+float64(dz*dz) <= limit {
-			dst = append(dst, p.index)
+			kept = 1
 		}
+		n += kept
 	}
-	return dst
+	return dst[:n]
 }
 
 func resize[T point | int32](s []T, n int) []T {

@@ -144,14 +144,14 @@ func (d *Decoder) readRows(r *byteReader, h header, base []State) (rows []State)
 func mergeByID(rows, more []State) (merged []State, distinct bool) {
 	i := len(rows) - 1
 	rows = append(rows, more...)
-	for j := len(more) - 1; j >= 0; j-- {
-		for ; i >= 0 && rows[i].ID >= more[j].ID; i-- {
-			if rows[i].ID == more[j].ID {
+	for j, row := range slices.Backward(more) {
+		for ; i >= 0 && rows[i].ID >= row.ID; i-- {
+			if rows[i].ID == row.ID {
 				return rows, false
 			}
 			rows[i+j+1] = rows[i]
 		}
-		rows[i+j+1] = more[j]
+		rows[i+j+1] = row
 	}
 	return rows, true
 }

@@ -15,7 +15,7 @@ type draft struct {
 	out   bitWriter
 
 	near    []int32
-	marks   []uint64
+	sorter  indexSorter
 	ranking ranking
 	scratch Entity
 }
@@ -28,7 +28,7 @@ type pick struct {
 	watched
 	index    int32   // in the frame
 	row      int32   // in the baseline; or gone
-	distance float32 // squared
+	distance float64 // squared
 	fate     fate
 }
 

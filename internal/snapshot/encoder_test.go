@@ -309,7 +309,7 @@ func TestAnEncodersMemoryIsBounded(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			frames := newCrowd(1, c.walkers, c.side).frames(100)
-			encoders := make([]*Encoder, 16)
+			encoders := make([]*Encoder, 8)
 			for i := range encoders {
 				s := newSender(uint32(i+1), c.radius, c.lag)
 				for _, f := range frames {

@@ -74,7 +74,16 @@ func (h *history) drop(from, to int) {
 		t.frame = nil
 		h.spare = append(h.spare, t)
 	}
-	h.tables = slices.Delete(h.tables, from, to)
+	// For so few, a loop is much faster than slices.Delete.
+	kept := from
+	for _, t := range h.tables[to:] {
+		h.tables[kept] = t
+		kept++
+	}
+	for i := kept; i < len(h.tables); i++ {
+		h.tables[i] = nil
+	}
+	h.tables = h.tables[:kept]
 	if from == 0 && to > 0 {
 		h.confirmed = false
 	}

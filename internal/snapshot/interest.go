@@ -85,26 +85,39 @@ func (d *draft) see(v *viewer) {
 	if v.radius == 0 {
 		enter = math.Inf(1)
 	}
-	before := v.inView()
-	for _, index := range d.candidates(own, v.radius) {
-		e := &entities[index]
+	// This pass only fetches. With nothing to wait for between entities, its cache misses overlap.
+	candidates := d.candidates(own, v.radius)
+	d.picks = slices.Grow(d.picks, len(candidates))[:len(candidates)]
+	for i, index := range candidates {
+		e, p := &entities[index], &d.picks[i]
+		p.id, p.index, p.distance, p.fate = e.ID, index, distanceSquared(e.Pos, own.Pos), sent
 		if e.HiddenFrom&team != 0 && e != own {
-			continue
+			p.fate = omitted
 		}
-		for len(before) > 0 && before[0].id < e.ID {
+	}
+
+	before, kept := v.inView(), 0
+	for i := range d.picks {
+		p := &d.picks[i]
+		for len(before) > 0 && before[0].id < p.id {
 			before = before[1:]
 		}
-		p := pick{index: index, distance: float32(distanceSquared(e.Pos, own.Pos))}
 		switch {
-		case len(before) > 0 && before[0].id == e.ID:
+		case p.fate == omitted:
+			continue
+		case len(before) > 0 && before[0].id == p.id:
 			p.watched = before[0]
-		case distanceSquared(e.Pos, own.Pos) <= enter:
-			p.watched = watched{id: e.ID, since: uint32(d.frame.Tick) - newcomerWait}
+		case p.distance <= enter:
+			p.since, p.shown = uint32(d.frame.Tick)-newcomerWait, false
 		default:
 			continue
 		}
-		d.picks = append(d.picks, p)
+		if kept != i {
+			d.picks[kept] = *p
+		}
+		kept++
 	}
+	d.picks = d.picks[:kept]
 	if len(d.picks) > MaxVisible {
 		d.keepNearest(v.id)
 	}
@@ -119,21 +132,37 @@ func (d *draft) candidates(own *Entity, radius float64) []int32 {
 		}
 		return d.near
 	}
-	// Passing through a bitmap is several times faster than sorting.
-	words := len(d.frame.Entities)/64 + 1
-	d.marks = slices.Grow(d.marks[:0], words)[:words]
-	clear(d.marks)
 	d.near = d.frame.near(d.near, own.Pos, radius*leaveFactor)
-	for _, index := range d.near {
-		d.marks[index/64] |= 1 << (index % 64)
+	return d.sorter.sort(d.near, len(d.frame.Entities))
+}
+
+// indexSorter sorts distinct small numbers by marking them in a bitmap and counting the marks below
+// each. It has no branch that depends on them, which makes it several times faster than comparing.
+type indexSorter struct {
+	marks  []uint64
+	below  []int32 // the marks in earlier words
+	sorted []int32
+}
+
+// sort takes indexes from 0 to n-1. Its result lasts until the next call.
+func (s *indexSorter) sort(indexes []int32, n int) []int32 {
+	words := n/64 + 1
+	s.marks, s.below = slices.Grow(s.marks[:0], words), slices.Grow(s.below[:0], words)
+	s.sorted = slices.Grow(s.sorted[:0], len(indexes))
+	marks, below, sorted := s.marks[:words], s.below[:words], s.sorted[:len(indexes)]
+	clear(marks)
+	for _, index := range indexes {
+		marks[index>>6] |= 1 << (index & 63)
 	}
-	d.near = d.near[:0]
-	for i, word := range d.marks {
-		for ; word != 0; word &= word - 1 {
-			d.near = append(d.near, int32(64*i+bits.TrailingZeros64(word)))
-		}
+	count := 0
+	for i, word := range marks {
+		below[i] = int32(count)
+		count += bits.OnesCount64(word)
 	}
-	return d.near
+	for _, index := range indexes {
+		sorted[int(below[index>>6])+bits.OnesCount64(marks[index>>6]&(1<<(index&63)-1))] = index
+	}
+	return sorted
 }
 
 // keepNearest cuts the picks down to MaxVisible. One that is shown counts as a little nearer, so

@@ -56,7 +56,7 @@ func (d *draft) choose(v *viewer, room, allowance int) bool {
 			b.records++
 		}
 	}
-	var farthest float32
+	var farthest float64
 	for i := range d.picks {
 		p := &d.picks[i]
 		farthest = max(farthest, p.distance)
@@ -82,8 +82,8 @@ func (d *draft) choose(v *viewer, room, allowance int) bool {
 			b, p.fate = b.withBlank(), held
 		}
 		// The weight is bounded and the wait is not, so every entity comes first in the end.
-		weight := 1 / (1 + (nearWeight-1)*float32(math.Sqrt(float64(p.distance/(farthest+1)))))
-		d.ranking.add(weight*float32(uint32(d.frame.Tick)-p.since), i)
+		weight := 1 / (1 + (nearWeight-1)*math.Sqrt(p.distance/(farthest+1)))
+		d.ranking.add(weight*float64(uint32(d.frame.Tick)-p.since), i)
 	}
 	d.ranking.order()
 	d.spend(b, v, room, allowance)
@@ -112,8 +112,8 @@ func (d *draft) spend(b bill, v *viewer, room, allowance int) {
 type ranking []uint64
 
 // add takes a score that is not negative, since those compare as their bits do.
-func (r *ranking) add(score float32, index int) {
-	*r = append(*r, uint64(math.Float32bits(score))<<32|uint64(^uint32(index)))
+func (r *ranking) add(score float64, index int) {
+	*r = append(*r, uint64(math.Float32bits(float32(score)))<<32|uint64(^uint32(index)))
 }
 
 func (r ranking) order() {
