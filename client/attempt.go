@@ -152,11 +152,11 @@ func (c *Client) switchTo(l *line, welcome *messages.Welcome) {
 
 // handshakeTime is what one address may cost in a round of attempts, counted from 0.
 func (c *Client) handshakeTime(round int, roundTrip time.Duration) time.Duration {
-	trips := time.Duration(2) // the handshake, and one for luck
+	trips := 2 // the handshake, and one for luck
 	if c.options.Transport == WebSocket {
 		trips += 3 // TCP, TLS and the upgrade
 	}
-	return doubled(handshakeTimeout, round, maxHandshakeTimeout) + trips*max(roundTrip, 2*c.options.Latency)
+	return doubled(handshakeTimeout, round, maxHandshakeTimeout) + time.Duration(trips)*max(roundTrip, 2*c.options.Latency)
 }
 
 // pauseAfter is the wait after a round. It is spread, so that a node's clients do not come as one.

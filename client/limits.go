@@ -28,9 +28,6 @@ const (
 	maxDelayed = 256
 	// maxPredicted is how many unapplied inputs a Predictor replays: 4 s at 30 Hz. Older ones go.
 	maxPredicted = 128
-	// ackEvery is how many snapshots a client that sends no inputs takes before it acks them, which
-	// keeps its baselines recent and so its snapshots small.
-	ackEvery = 4
 )
 
 // Logging in and resuming.

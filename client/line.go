@@ -24,7 +24,6 @@ type line struct {
 	node     string
 	welcomed bool
 	viewing  bool  // the client's view is this link's
-	unacked  int   // snapshots since the last packet went up
 	lost     error // why it is over
 
 	// Of the packet being read.
@@ -67,8 +66,6 @@ func (l *line) take(now time.Time, packet []byte) error {
 		return closeError(l.closed)
 	case l.endpoint.Confirmed() == goodbyeTag:
 		c.end(ErrClosed)
-	case l.unacked >= ackEvery:
-		l.write(now)
 	}
 	if l == c.line {
 		c.handCommands(now)
@@ -90,7 +87,6 @@ func (l *line) Unreliable(body []byte) error {
 	s, err := l.decoder.Decode(body)
 	switch {
 	case s != nil:
-		l.unacked++
 		l.client.takeSnapshot(l.now, s)
 	case err == nil:
 		l.early = body
@@ -120,7 +116,7 @@ func (l *line) write(now time.Time) {
 	if packet == nil {
 		return
 	}
-	c.packet, l.unacked = packet, 0
+	c.packet = packet
 	if err := l.conn.Send(packet); err != nil {
 		l.drop(err)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -44,11 +43,13 @@ func (l *logins) ask(ctx context.Context, base string) (*grant, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, loginTimeout)
 	defer cancel()
-	response, body, err := l.post(ctx, base)
+	response, err := l.post(ctx, base)
+	var body []byte
+	if err == nil {
+		defer response.Body.Close()
+		body, err = io.ReadAll(io.LimitReader(response.Body, maxLoginAnswer))
+	}
 	if err != nil {
-		if failed := new(url.Error); errors.As(err, &failed) {
-			err = failed.Err // The rest repeats the URL.
-		}
 		return nil, fmt.Errorf("%w at %s: %w", ErrUnreachable, base, err)
 	}
 	granted, err := parseLogin(base, response.StatusCode, body)
@@ -58,30 +59,24 @@ func (l *logins) ask(ctx context.Context, base string) (*grant, error) {
 	return granted, err
 }
 
-func (l *logins) post(ctx context.Context, base string) (*http.Response, []byte, error) {
+func (l *logins) post(ctx context.Context, base string) (*http.Response, error) {
 	body, err := json.Marshal(struct {
 		Guest     string `json:"guest,omitempty"`
 		Token     string `json:"token,omitempty"`
 		Character string `json:"character,omitempty"`
 	}{l.options.Guest, l.options.Token, l.options.Character})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, base+"/v1/login", bytes.NewReader(body))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Close = true // A kept connection would tie the next login to this node, behind a balancer.
 
 	// No redirect is followed, because it would take the token to a host that the game did not name.
-	response, err := l.options.Network.RoundTrip(request)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer response.Body.Close()
-	body, err = io.ReadAll(io.LimitReader(response.Body, maxLoginAnswer))
-	return response, body, err
+	return l.options.Network.RoundTrip(request)
 }
 
 func parseLogin(base string, status int, body []byte) (*grant, error) {

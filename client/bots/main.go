@@ -73,14 +73,15 @@ func (p program) parse(args []string) (request, error) {
 		return request{}, errors.New("the program has no scenarios: pass some to bots.Main")
 	}
 	names := make([]string, len(p.scenarios))
-	usage := "Plays a game with scripted clients, and reports what they saw.\n\nScenarios:"
+	var usage strings.Builder
+	usage.WriteString("Plays a game with scripted clients, and reports what they saw.\n\nScenarios:")
 	for i, scenario := range p.scenarios {
 		names[i] = scenario.Name
-		usage += fmt.Sprintf("\n  %-10s %s", scenario.Name, scenario.Summary)
+		fmt.Fprintf(&usage, "\n  %-10s %s", scenario.Name, scenario.Summary)
 	}
 
 	r := request{config: Config{Network: p.network}}
-	flags := cli.NewFlags("bots", usage)
+	flags := cli.NewFlags("bots", usage.String())
 	flags.SetOutput(p.out)
 	urls := flags.String("url", "http://127.0.0.1:7780", "nodes' HTTP addresses, as `URL[,URL...]`; bots are spread over them")
 	name := flags.String("scenario", names[0], "the `NAME` of the scenario to play")
