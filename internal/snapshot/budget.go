@@ -40,6 +40,3 @@ func (b *Budget) Available() int { return int(max(0, b.balance)) }
 
 // Spend takes bytes that were sent.
 func (b *Budget) Spend(bytes int) { b.balance = max(b.balance-float64(bytes), -maxDebt) }
-
-// Rate returns the bytes a second at which the budget now refills.
-func (b *Budget) Rate() float64 { return b.rate }
