@@ -162,7 +162,7 @@ func (c *Client) handshakeTime(round int, roundTrip time.Duration) time.Duration
 // pauseAfter is the wait after a round. It is spread, so that a node's clients do not come as one.
 func pauseAfter(round int, longest time.Duration) time.Duration {
 	pause := doubled(firstPause, round, longest)
-	return pause/2 + rand.N(pause/2) //nolint:gosec // Only a spread.
+	return pause/2 + rand.N(pause/2)
 }
 
 func doubled(d time.Duration, times int, limit time.Duration) time.Duration {

@@ -60,7 +60,7 @@ const (
 )
 
 func (c RefusalCode) String() string {
-	return spoken(messages.RefusalCode(c).String(), "REFUSAL_CODE_") //nolint:gosec // Codes come from an int32.
+	return spoken(messages.RefusalCode(c).String(), "REFUSAL_CODE_")
 }
 
 // CloseError says why the server ended a login.
@@ -95,7 +95,7 @@ const (
 )
 
 func (c CloseCode) String() string {
-	return spoken(messages.CloseCode(c).String(), "CLOSE_CODE_") //nolint:gosec // Codes come from an int32.
+	return spoken(messages.CloseCode(c).String(), "CLOSE_CODE_")
 }
 
 func spoken(enum, prefix string) string {

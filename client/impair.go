@@ -41,7 +41,7 @@ func (m *metered) Receive() ([]byte, error) {
 	}
 }
 
-func (m *metered) loses() bool { return m.loss > 0 && rand.Float64() < m.loss } //nolint:gosec // A simulation.
+func (m *metered) loses() bool { return m.loss > 0 && rand.Float64() < m.loss }
 
 // size is a packet's length with what its transport puts around it.
 func (m *metered) size(packet []byte, up bool) int64 {

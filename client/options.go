@@ -78,7 +78,7 @@ type Network interface {
 type systemNetwork struct{ http.RoundTripper }
 
 func (systemNetwork) DialUDP(ctx context.Context, address string) (io.ReadWriteCloser, error) {
-	return new(net.Dialer).DialContext(ctx, "udp", address) //nolint:wrapcheck // It names the address.
+	return new(net.Dialer).DialContext(ctx, "udp", address)
 }
 
 // checked returns the options with their defaults, and with URLs of their own in one form.

@@ -47,7 +47,7 @@ func (p *pending) hand(now time.Time, send func(*messages.Command) bool) {
 		}
 		next.command.Settled = p.commands[0].command.GetId() - 1
 		if !next.sent.IsZero() {
-			next.command.AgeMs = uint32(max(1, min(now.Sub(next.sent).Milliseconds(), math.MaxUint32))) //nolint:gosec // Clamped.
+			next.command.AgeMs = uint32(max(1, min(now.Sub(next.sent).Milliseconds(), math.MaxUint32)))
 		}
 		if !send(next.command) {
 			return

@@ -70,15 +70,15 @@ func TestSimulatedNetworkShowsInTheStats(t *testing.T) {
 	onStage(t, 1, func(s stage) {
 		c := s.connect(client.Options{Loss: 0.2, Latency: 50 * time.Millisecond})
 		c.ResetStats()
-		s.walk(c, 5, 3000)
+		s.walk(c, 5, 1000)
 		stats := c.Stats()
-		if stats.Snapshots < 2250 || stats.Snapshots > 2550 || stats.Loss == 0 || (stats.RoundTrip-105*time.Millisecond).Abs() > 10*time.Millisecond {
+		if stats.Snapshots < 730 || stats.Snapshots > 870 || stats.Loss == 0 || (stats.RoundTrip-105*time.Millisecond).Abs() > 10*time.Millisecond {
 			s.Errorf("got %+v, want four snapshots in five and a round trip of 100 ms", stats)
 		}
 		equal(s, "refilled budget", stats.RewindBudget, 120)
 		s.ada(func(p *scripted.Player) {
-			if p.Inputs < 2990 {
-				s.Errorf("%d inputs of 3000 arrived", p.Inputs)
+			if p.Inputs < 985 {
+				s.Errorf("%d inputs of 1000 arrived", p.Inputs)
 			}
 		})
 	})

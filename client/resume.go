@@ -196,5 +196,5 @@ func (c *Client) addressAt(ctx context.Context, url string, timeout time.Duratio
 	if len(granted.UDP) == 0 {
 		return "", fmt.Errorf("the node at %s has no UDP address", url)
 	}
-	return granted.UDP[c.dialer.links%uint32(len(granted.UDP))], nil //nolint:gosec // At most maxFallbacks.
+	return granted.UDP[c.dialer.links%uint32(len(granted.UDP))], nil
 }

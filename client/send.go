@@ -57,7 +57,7 @@ func (c *Client) Claim(seen *Picture, m proto.Message) *Call {
 	if seen == nil {
 		return refused(RefusedInvalid, "a claim needs the picture that the player saw")
 	}
-	claim := &messages.Claim{Tick: seen.Tick, DelayMs: uint32(seen.delay.Milliseconds())} //nolint:gosec // At most 2 s.
+	claim := &messages.Claim{Tick: seen.Tick, DelayMs: uint32(seen.delay.Milliseconds())}
 	return c.submit(&messages.Command{Claim: claim}, m, seen)
 }
 

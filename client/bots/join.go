@@ -38,7 +38,7 @@ func (r *run) joinAll(ctx context.Context) error {
 func (r *run) connect(ctx context.Context, index int) (*Bot, error) {
 	b := &Bot{
 		Index: index, Count: len(r.bots), Remaining: r.config.Duration, run: r,
-		Rand: rand.New(rand.NewPCG(r.config.Seed, uint64(index))), //nolint:gosec // Play, not secrets.
+		Rand: rand.New(rand.NewPCG(r.config.Seed, uint64(index))),
 	}
 	options := r.config.optionsOf(index)
 	options.OnSpawn = func(spawn client.Spawn) {

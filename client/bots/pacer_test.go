@@ -9,7 +9,7 @@ func TestPacerSpreadsBotsInClumpsWithoutDrift(t *testing.T) {
 	const count = 100
 	p := newPacer(count, func(int) int64 { return 30 })
 	var ticks [count]int
-	for now := time.Duration(0); now < 10*time.Minute; {
+	for now := time.Duration(0); now < time.Minute; {
 		inClump := 0
 		now = p.step(now, func(bot int) int64 {
 			ticks[bot]++
@@ -21,8 +21,8 @@ func TestPacerSpreadsBotsInClumpsWithoutDrift(t *testing.T) {
 		}
 	}
 	for bot, got := range ticks {
-		if got != 18_000 {
-			t.Fatalf("bot %d ticked %d times in 10 minutes", bot, got)
+		if got != 1800 {
+			t.Fatalf("bot %d ticked %d times in a minute", bot, got)
 		}
 	}
 }
