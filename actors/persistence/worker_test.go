@@ -17,7 +17,7 @@ func TestALoneRequestWaitsOnlyForItsCommit(t *testing.T) {
 		h.send(write("ada", 0))
 		time.Sleep(time.Millisecond - 1)
 		h.expect(0, 0)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		h.expect(1, 0)
 	})
 }

@@ -45,8 +45,7 @@ func New(t testing.TB) *Server {
 	if err != nil {
 		unavailable(t, err)
 	}
-	// Another account cannot enter t.TempDir.
-	dir, err := os.MkdirTemp("", "waystone-postgres-")
+	dir, err := os.MkdirTemp("", "waystone-postgres-") //nolint:usetesting // Another account cannot enter t.TempDir.
 	check(t, err)
 	s := &Server{programs: programs, dir: dir, password: rand.Text(), account: account}
 	s.cleanUpAfter(t)

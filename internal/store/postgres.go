@@ -100,9 +100,14 @@ func parsePostgres(url string) (*pgx.ConnConfig, error) {
 
 // setUpSession overrides whatever the server, the role or the URL says about what the store relies
 // on. Every value of synchronous_commit but "off" waits for the local disk, so those are left alone.
+//
+// Every statement has an index for it. Without being told to use it, the planner would keep a scan
+// that it chose while the posts were few, just when they have become many.
 func setUpSession(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, fmt.Sprintf(`
 		SET default_transaction_isolation = 'read committed';
+		SET enable_seqscan = off;
+		SET jit = off;
 		SET lock_timeout = %d;
 		SET statement_timeout = %d;
 		SET idle_in_transaction_session_timeout = %d;

@@ -226,8 +226,8 @@ func sweepGivesAHeadStartAndThenBacksOff(f *fixture) {
 	f.do(&messages.Strike{Id: id("ada", 4), Epoch: 1, Park: true})
 	f.backlog(Backlog{Waiting: 2, Parked: 1})
 
-	for _, second := range []time.Duration{1, 3, 7, 15, 31, 63, 127, 255, 511, 811, 1111} {
-		f.now = start.Add(second*time.Second - time.Millisecond)
+	for _, second := range []int{1, 3, 7, 15, 31, 63, 127, 255, 511, 811, 1111} {
+		f.now = start.Add(time.Duration(second)*time.Second - time.Millisecond)
 		early, _ := f.sweep()
 		f.equal("woken early", len(early), 0)
 		f.now = f.now.Add(time.Millisecond)

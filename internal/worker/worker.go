@@ -12,7 +12,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/waystone-engine/waystone/actors/persistence"
+	"github.com/waystone-engine/waystone/actors/persistence" //nolint:depguard // Like a node, this program puts actors together.
 	"github.com/waystone-engine/waystone/internal/adminhttp"
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
