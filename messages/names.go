@@ -16,7 +16,14 @@ const (
 	KindGroup     = "group"
 	// KindBackend is the sender of a post from outside the game. No actor has it.
 	KindBackend = "backend"
+	// KindProbe is the row that the last node writes, to see that it can save before it stops.
+	KindProbe = "probe"
 )
+
+// BuiltInKinds lists the names that a game's own kinds cannot have.
+func BuiltInKinds() []string {
+	return []string{KindCharacter, KindShard, KindDirector, KindGroup, KindBackend, KindProbe}
+}
 
 // IsNumbered tells a shard's instance that a director chose, such as "3", from one that a game named.
 func IsNumbered(instance string) bool {

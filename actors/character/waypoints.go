@@ -133,7 +133,7 @@ func (c *character) publishDirtyPages() time.Time {
 	}
 	if w.retry.Due(now) {
 		w.sent = lasting.Earliest(w.sent, now)
-		c.host.WritePages(&messages.WritePages{Character: c.id, Pages: w.dirty()})
+		c.host.WritePages(&messages.WritePages{Character: c.id, Pages: w.dirty()}, &w.retry)
 	}
 	return w.retry.At()
 }

@@ -39,7 +39,6 @@ type shell struct {
 	requests  uint64
 	timer     *time.Timer
 	timerAt   time.Time
-	warned    time.Time
 
 	reloadDelay time.Duration
 	lastPanic   time.Time
@@ -160,15 +159,19 @@ func (s *shell) nextRequest() uint64 {
 	return s.requests
 }
 
-func (s *shell) request(request *messages.StoreRequest) {
+// request sends one attempt of a request that is paced by a retry.
+func (s *shell) request(request *messages.StoreRequest, retry *Retry) {
+	if retry.delay == lastRetry {
+		s.Warn("no confirmation from the database: check that it and a persist-worker are running")
+	}
 	request.ReplyTo = s.ctx.Self().GetId()
 	s.ctx.Send(cluster.Store(), request)
 }
 
-// Warn logs a fault, unless the actor has just logged one.
+// Warn logs a fault, unless an actor of the same kind has just logged the same text.
 func (s *shell) Warn(text string, details ...any) {
-	if s.warned.IsZero() || s.now.Sub(s.warned) >= warnEvery {
-		s.warned = s.now
+	if last, ok := s.spec.warned.Load(text); !ok || s.now.Sub(last.(time.Time)) >= warnEvery {
+		s.spec.warned.Store(text, s.now)
 		s.logger.Warn(text, details...)
 	}
 }

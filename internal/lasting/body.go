@@ -4,6 +4,7 @@
 package lasting
 
 import (
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -35,6 +36,9 @@ type Spec struct {
 	SaveGap time.Duration
 	// IdleAfter is how long the actor stays once it has nothing to do.
 	IdleAfter time.Duration
+
+	// warned holds when each of the few texts of Warn was last logged.
+	warned sync.Map
 }
 
 // Loaded is what the store had.

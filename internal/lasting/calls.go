@@ -65,17 +65,18 @@ func (e effects) Work(ask uint64, work func(context.Context) (proto.Message, err
 		result := worked{host: e.Host}
 		defer func() {
 			if cause := recover(); cause != nil {
-				result.answer, result.stack = answerOf(ask, nil, fmt.Errorf("the work panicked: %v", cause)), debug.Stack()
+				result.answer, result.stack = AnswerOf(ask, nil, fmt.Errorf("the work panicked: %v", cause)), debug.Stack()
 			}
 			cancel()
 			root.Send(self, result)
 		}()
 		message, err := work(ctx)
-		result.answer = answerOf(ask, message, err)
+		result.answer = AnswerOf(ask, message, err)
 	}()
 }
 
-func answerOf(ask uint64, message proto.Message, err error) *messages.Answer {
+// AnswerOf ends an ask with a message or an error.
+func AnswerOf(ask uint64, message proto.Message, err error) *messages.Answer {
 	answer := &messages.Answer{Ask: ask}
 	if err == nil && message != nil {
 		answer.Payload, err = script.PayloadOf("answer", message)
@@ -100,7 +101,7 @@ func (h *Host) told(tell *messages.Tell) {
 	}
 	reply, err := h.call(call)
 	if tell.GetAsk() != 0 {
-		h.Send(tell.GetSender(), answerOf(tell.GetAsk(), reply, err))
+		h.Send(tell.GetSender(), AnswerOf(tell.GetAsk(), reply, err))
 	} else if err != nil {
 		h.countDrop("tell_refused")
 		h.logger.Debug("tell refused", "sender", tell.GetSender(), "error", err)

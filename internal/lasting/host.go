@@ -6,6 +6,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/hashicorp/go-hclog"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/waystone-engine/waystone/cluster"
 	"github.com/waystone-engine/waystone/internal/script"
@@ -179,13 +180,19 @@ func (h *Host) Send(to string, message any) { h.ctx.Send(cluster.Named(to), mess
 func (h *Host) SendTo(to *actor.PID, message any) { h.ctx.Send(to, message) }
 
 // WritePages asks the store to write waypoints. The body gets the StoreReply.
-func (h *Host) WritePages(write *messages.WritePages) {
-	h.request(&messages.StoreRequest{Number: h.nextRequest(), Body: &messages.StoreRequest_WritePages{WritePages: write}})
+func (h *Host) WritePages(write *messages.WritePages, retry *Retry) {
+	h.request(&messages.StoreRequest{Number: h.nextRequest(), Body: &messages.StoreRequest_WritePages{WritePages: write}}, retry)
 }
 
-// Unexpected counts a message that the actor has no use for.
+// Unexpected takes what a body has no use for. A message of the game comes from a plain actor, and
+// counts as a tell with no sender.
 func (h *Host) Unexpected(message any) {
-	if _, ok := message.(cluster.Changed); !ok {
+	switch msg := message.(type) {
+	case cluster.Changed:
+	case proto.Message:
+		payload, _ := script.PayloadOf("tell", msg) // Without a payload it finds no handler, and is counted.
+		h.told(&messages.Tell{Payload: payload})
+	default:
 		h.countDrop("unexpected")
 	}
 }

@@ -36,7 +36,7 @@ func (h *Host) fetchPosts() time.Time {
 			types := h.body.Script().Kind.Types(messages.CallKind_CALL_KIND_POST, messages.CallKind_CALL_KIND_RETURNED)
 			request.Body = &messages.StoreRequest_FetchPosts{FetchPosts: &messages.FetchPosts{Actor: h.Name(), Types: types, NowMs: h.now.UnixMilli()}}
 		}
-		h.request(request)
+		h.request(request, &p.retry)
 	}
 	return p.retry.At()
 }

@@ -136,12 +136,12 @@ func (l *loader) send() {
 		l.number = l.nextRequest()
 	}
 	if l.strike != nil {
-		l.request(&messages.StoreRequest{Number: l.number, Body: &messages.StoreRequest_Strike{Strike: l.strike}})
+		l.request(&messages.StoreRequest{Number: l.number, Body: &messages.StoreRequest_Strike{Strike: l.strike}}, &l.retry)
 		return
 	}
 	load := &messages.Load{Actor: l.lease.Name(), Token: l.token, ExpectedEpoch: l.expected}
 	if l.spec.Waypoints {
 		_, load.Character = script.Split(l.lease.Name())
 	}
-	l.request(&messages.StoreRequest{Number: l.number, Body: &messages.StoreRequest_Load{Load: load}})
+	l.request(&messages.StoreRequest{Number: l.number, Body: &messages.StoreRequest_Load{Load: load}}, &l.retry)
 }

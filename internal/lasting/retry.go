@@ -18,9 +18,6 @@ func (r *Retry) Due(now time.Time) bool {
 	return true
 }
 
-// Repeating reports whether it has been due more than once.
-func (r *Retry) Repeating() bool { return r.delay > firstRetry }
-
 // At is when to try next.
 func (r *Retry) At() time.Time { return r.at }
 

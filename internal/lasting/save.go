@@ -56,7 +56,7 @@ func (h *Host) save() time.Time {
 			return time.Time{}
 		}
 		if s.retry.Due(h.now) {
-			h.request(&messages.StoreRequest{Number: s.number, Body: &messages.StoreRequest_Save{Save: s.flight}})
+			h.request(&messages.StoreRequest{Number: s.number, Body: &messages.StoreRequest_Save{Save: s.flight}}, &s.retry)
 		}
 		return s.retry.At()
 	}

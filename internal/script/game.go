@@ -5,6 +5,7 @@ package script
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"time"
@@ -30,6 +31,8 @@ type Game struct {
 	Plain    map[string]any
 	Cosmetic map[protoreflect.FullName]bool
 
+	// Page is served on the players' HTTP port.
+	Page              fs.FS
 	Rewind            rewind.Policy
 	CommandsPerSecond float64
 	Authenticate      func(ctx context.Context, token string) (account string, err error)
