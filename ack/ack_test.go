@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/waystone-engine/waystone/ack"
+	"github.com/waystone-engine/waystone/internal/seeded"
 )
 
 func TestHeadersMatchTheVectors(t *testing.T) {
@@ -51,7 +52,7 @@ func TestAfterHoldsForLessThanHalfTheRange(t *testing.T) {
 }
 
 func TestHeaderContainsExactlyWhatItYields(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		h := ack.Header{Latest: ack.Seq(rapid.Uint16().Draw(t, "latest")), Bits: rapid.Uint32().Draw(t, "bits")}
 		var contained []ack.Seq
 		for behind := range 1 << 16 {
@@ -78,7 +79,7 @@ func TestAllStopsWhenTheLoopDoes(t *testing.T) {
 // The model numbers packets with integers that never wrap, and forgets nothing.
 func TestWindowAgreesWithAnUnboundedSet(t *testing.T) {
 	steps := rapid.OneOf(rapid.IntRange(-40, 40), rapid.IntRange(-34, -31), rapid.IntRange(31, 34), rapid.IntRange(-32768, 32767))
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var w ack.Window
 		newest := rapid.SampledFrom([]int{0, 5, 32760, 65530}).Draw(t, "start")
 		seen := map[int]bool{}

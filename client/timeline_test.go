@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/waystone-engine/waystone/internal/seeded"
 	"github.com/waystone-engine/waystone/internal/snapshot"
 )
 
@@ -130,7 +131,7 @@ func TestLeavingIsToldFromStandingStill(t *testing.T) {
 }
 
 func TestClockNeverRunsBackwardsOrPastTheNewestTick(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		c, now := newClock(30, defaultDelay), epoch
 		c.observe(now, 100)
 		newest, shown := uint64(100), 0.0

@@ -8,12 +8,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/waystone-engine/waystone/internal/seeded"
 	"github.com/waystone-engine/waystone/rewind"
 )
 
 // The model counts eighths in integers. Floats hold those exactly, so the two must be equal.
 func TestBudgetAgreesWithIntegerArithmetic(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		capacity, refill := rapid.IntRange(1, 200).Draw(t, "capacity"), rapid.IntRange(0, 100).Draw(t, "refill")
 		perTick, minimum := rapid.IntRange(0, 4).Draw(t, "perTick"), rapid.IntRange(0, 4).Draw(t, "minimum")
 		b, err := rewind.NewBudget(rewind.Policy{
@@ -49,7 +50,7 @@ func TestBudgetAgreesWithIntegerArithmetic(t *testing.T) {
 }
 
 func TestWaitIsJustLongEnough(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		p := rewind.Policy{
 			Capacity:        rapid.Float64Range(1, 500).Draw(t, "capacity"),
 			RefillPerSecond: rapid.Float64Range(0.1, 500).Draw(t, "refill"),

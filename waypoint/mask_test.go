@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/waystone-engine/waystone/internal/seeded"
 	"github.com/waystone-engine/waystone/waypoint"
 )
 
@@ -33,7 +34,7 @@ func (s set) page(page int) (bits uint64) {
 func TestMaskAgreesWithTwoPlainSets(t *testing.T) {
 	indexes := rapid.OneOf(rapid.IntRange(-70, 1100), rapid.SampledFrom([]int{0, 63, 64, 1023, 1024, math.MinInt, math.MaxInt}))
 	pages := rapid.IntRange(-1, 16)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var m waypoint.Mask
 		unlocked, persisted, pageCount := set{}, set{}, 0
 		t.Repeat(map[string]func(*rapid.T){

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/waystone-engine/waystone/internal/seeded"
 	"github.com/waystone-engine/waystone/messages"
 	"github.com/waystone-engine/waystone/rewind"
 )
@@ -161,7 +162,7 @@ func TestAllThatAResumeRepeatsIsAdmittedAndNoMoreIsHeld(t *testing.T) {
 }
 
 func TestClientThatObeysRefusalsGetsItsRatesAndNoMore(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		c := newCounter(t, rewind.DefaultPolicy(), aLongRestMs)
 		start, size, depth := c.now, rapid.IntRange(0, maxPayload).Draw(t, "size"), rapid.IntRange(0, 15).Draw(t, "depth")
 		payload := make([]byte, size)

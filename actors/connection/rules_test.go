@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/waystone-engine/waystone/internal/keys"
+	"github.com/waystone-engine/waystone/internal/seeded"
 	"github.com/waystone-engine/waystone/messages"
 )
 
@@ -28,7 +29,7 @@ func TestCursorConfirmsNothingOfAStreamByTheTagsOfTheOneBefore(t *testing.T) {
 }
 
 func TestViewsNeverGoBackWhateverTheOrderOfFramesAndPlaces(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		small := func(name string) uint64 { return rapid.Uint64Range(1, 3).Draw(t, name) }
 		v := views{visit: small("hello visit"), epoch: small("hello epoch")}
 		last := []uint64{v.visit, v.epoch, 0}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/waystone-engine/waystone/internal/seeded"
 )
 
 func build(g *Grid, points [][2]float64, cell float64) {
@@ -15,7 +17,7 @@ func build(g *Grid, points [][2]float64, cell float64) {
 
 func TestNearFindsWhatAScanFinds(t *testing.T) {
 	var g Grid // reused, as callers do
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		scale := rapid.SampledFrom([]float64{1e-3, 1, 100, 1e9, 1e100}).Draw(t, "scale")
 		coordinate := rapid.Map(rapid.IntRange(-500, 500), func(v int) float64 { return float64(v) * scale / 7 })
 		place := rapid.Custom(func(t *rapid.T) [2]float64 {

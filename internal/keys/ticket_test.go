@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/waystone-engine/waystone/internal/seeded"
 )
 
 var now = time.UnixMilli(1_700_000_000_000)
@@ -26,7 +28,7 @@ func TestTicketOpensOnAnotherNodeAsItWasIssued(t *testing.T) {
 	key := Generate()
 	issuer, opener := ringOf(t, key), ringOf(t, key)
 	names := rapid.StringN(0, -1, MaxName)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		want := Ticket{
 			Character: names.Draw(t, "character"),
 			Account:   names.Draw(t, "account"),

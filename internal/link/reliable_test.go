@@ -9,10 +9,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/waystone-engine/waystone/ack"
+	"github.com/waystone-engine/waystone/internal/seeded"
 )
 
 func TestMessagesArriveOnceAndInOrderOnAnyPath(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		p := newPath(t, rapid.Uint64().Draw(t, "seed"))
 		p.delay = time.Duration(rapid.IntRange(0, 400).Draw(t, "delay")) * time.Millisecond
 		p.jitter = time.Duration(rapid.IntRange(0, 200).Draw(t, "jitter")) * time.Millisecond

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/waystone-engine/waystone/internal/seeded"
 )
 
 func TestNamesOfAnyScriptWork(t *testing.T) {
@@ -35,7 +37,7 @@ func TestOtherNamesAreRefusedWithTheCause(t *testing.T) {
 }
 
 func TestCharacterIDBelongsToOneAccountAndNoGuest(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		account := rapid.StringMatching(`[a3A:%/+ |é]{1,12}`).Draw(t, "account")
 		id, err := characterID(account, "ada")
 		escaped, name, _ := strings.Cut(id, ":")

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/waystone-engine/waystone/internal/ratelimit"
+	"github.com/waystone-engine/waystone/internal/seeded"
 )
 
 var start = time.Unix(1_700_000_000, 0)
@@ -20,7 +21,7 @@ func nth(n int) netip.Addr {
 }
 
 func TestLimiterAgreesWithPlainTokenBuckets(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		burst := rapid.IntRange(1, 5).Draw(t, "burst")
 		l, now := ratelimit.New(10, burst), start
 		var spent [3]int // in hundredths of a token, one of which comes back each millisecond

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/waystone-engine/waystone/internal/seeded"
 )
 
 func push(t failer, q *InputQueue, inputs ...string) {
@@ -32,7 +34,7 @@ func read(t failer, body []byte) map[uint32]string {
 }
 
 func TestInputsAreRepeatedUntilConfirmed(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var q InputQueue
 		waiting := map[uint32]string{}
 		held := map[uint64][]uint32{0: nil} // the numbers in each packet, by note

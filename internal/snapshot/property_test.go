@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/waystone-engine/waystone/internal/link"
+	"github.com/waystone-engine/waystone/internal/seeded"
 )
 
 // weather is all that a run depends on.
@@ -26,7 +27,7 @@ type weather struct {
 }
 
 func TestEveryDecodedEntityEqualsTheServersOnAnyNetwork(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		play(t, weather{
 			Seed:           rapid.Uint64().Draw(t, "seed"),
 			FirstTick:      rapid.SampledFrom([]uint64{0, 1<<16 - 100, 1<<32 - 100, 1<<53 - 1000}).Draw(t, "first tick"),

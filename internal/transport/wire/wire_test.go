@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"github.com/waystone-engine/waystone/internal/seeded"
 	"github.com/waystone-engine/waystone/messages"
 )
 
@@ -193,7 +194,7 @@ func TestARefusalIsNeverLongerThanAGreeting(t *testing.T) {
 
 func TestEachDatagramOpensOnceWithinTheWindow(t *testing.T) {
 	g := loadGolden(t)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		client, node := g.sessions()
 		seen, newest := map[int]bool{}, -1
 		for _, jump := range rapid.SliceOfN(rapid.OneOf(rapid.IntRange(-70, 70), rapid.Just(30_000)), 1, 100).Draw(t, "jumps") {
