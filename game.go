@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/waystone-engine/waystone/client/bots"
 	"github.com/waystone-engine/waystone/internal/login"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/messages"
@@ -29,6 +30,8 @@ type GameConfig struct {
 	CommandsPerSecond float64
 	// Page holds files to serve on the players' HTTP port, such as a browser client.
 	Page fs.FS
+	// Bots are the scenarios that the console of an embedded node offers.
+	Bots []bots.Scenario
 
 	// Authenticate turns a login's token into an account, in place of checking it as a JWT. It may
 	// block, and is called from many goroutines. The player does not see its error.
@@ -48,7 +51,7 @@ type Game[C proto.Message] script.Declaration
 // NewGame starts the declaration of a game whose characters have sheets of type C.
 func NewGame[C proto.Message](config GameConfig) *Game[C] {
 	game := &script.Game{
-		Name: config.Name, Page: config.Page, Rewind: cmp.Or(config.Rewind, rewind.DefaultPolicy()),
+		Name: config.Name, Page: config.Page, Bots: config.Bots, Rewind: cmp.Or(config.Rewind, rewind.DefaultPolicy()),
 		CommandsPerSecond: config.CommandsPerSecond, Authenticate: config.Authenticate, Admit: config.Admit,
 		Scenes: map[string]*script.Scene{}, Actors: map[string]*script.Actors{}, Plain: map[string]any{},
 		Cosmetic: map[protoreflect.FullName]bool{},

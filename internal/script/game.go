@@ -32,7 +32,9 @@ type Game struct {
 	Cosmetic map[protoreflect.FullName]bool
 
 	// Page is served on the players' HTTP port.
-	Page              fs.FS
+	Page fs.FS
+	// Bots is a []bots.Scenario, for the console.
+	Bots              any
 	Rewind            rewind.Policy
 	CommandsPerSecond float64
 	Authenticate      func(ctx context.Context, token string) (account string, err error)
