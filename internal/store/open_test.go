@@ -91,6 +91,21 @@ func TestAnUnusableFileIsNamed(t *testing.T) {
 	refused(t, "sqlite:"+filepath.Join(dir, "absent", "world.db"), "absent")
 }
 
+func TestAnUnwritableFileIsRefusedWithAdvice(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "world.db")
+	_ = open(t, "sqlite:"+path).store.Close()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Permissions do not stop root. A write version that SQLite does not know stops everybody.
+	content[18] = 3
+	if err := os.WriteFile(path, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	refused(t, "sqlite:"+path, "let this user write")
+}
+
 func TestSQLiteFlushesEachCommitToTheFileThatWasNamed(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "my world #1 %41.db")
 	f := open(t, "sqlite:"+path)

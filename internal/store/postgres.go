@@ -52,7 +52,7 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		db:      stdlib.OpenDB(*config, stdlib.OptionAfterConnect(setUpSession)),
+		db:      stdlib.OpenDB(*config),
 		dialect: postgresDialect,
 		name: fmt.Sprintf("PostgreSQL database %q at %s",
 			config.Database, net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))),
@@ -60,16 +60,17 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 	s.db.SetMaxOpenConns(postgresConnections)
 	s.db.SetMaxIdleConns(postgresConnections)
 
-	var encoding, fsync string
-	err = s.db.QueryRowContext(ctx, `SELECT current_setting('server_encoding'), current_setting('fsync')`).Scan(&encoding, &fsync)
+	var encoding, unsafe string
+	err = s.db.QueryRowContext(ctx, `SELECT current_setting('server_encoding'), coalesce(string_agg(name, ' and '), '')
+		FROM unnest(ARRAY['fsync', 'full_page_writes']) AS name WHERE current_setting(name) <> 'on'`).Scan(&encoding, &unsafe)
 	if err != nil {
 		return nil, s.abandon(err)
 	}
 	if encoding != "UTF8" && encoding != "SQL_ASCII" {
 		return nil, s.abandon(fmt.Errorf("its encoding %s cannot hold every name: create it with ENCODING 'UTF8'", encoding))
 	}
-	if fsync != "on" {
-		s.warning = "PostgreSQL runs with fsync off, so a power cut can lose confirmed saves: turn it on"
+	if unsafe != "" {
+		s.warning = fmt.Sprintf("PostgreSQL runs with %s off, so a power cut can lose confirmed saves: turn on %[1]s", unsafe)
 	}
 	return s, nil
 }
@@ -95,7 +96,22 @@ func parsePostgres(url string) (*pgx.ConnConfig, error) {
 		config.RuntimeParams["application_name"] = "waystone"
 	}
 	config.RuntimeParams["client_encoding"] = "UTF8"
+	if config.ValidateConnect == nil {
+		config.ValidateConnect = requireWritable
+	}
+	// Unlike the hook of the database/sql adapter, this one closes the connection when it fails.
+	config.AfterConnect = setUpSession
 	return config, nil
+}
+
+// requireWritable keeps a read-only session out of the pool, where it would go on failing writes
+// after the database had recovered. Among a URL's several hosts, it finds the primary.
+func requireWritable(ctx context.Context, conn *pgconn.PgConn) error {
+	err := pgconn.ValidateConnectTargetSessionAttrsReadWrite(ctx, conn)
+	if errors.Is(err, pgconn.ErrReadOnlyConnection) {
+		return errors.New("it is read-only: name the primary, or turn default_transaction_read_only off")
+	}
+	return err
 }
 
 // setUpSession overrides whatever the server, the role or the URL says about what the store relies
@@ -103,8 +119,8 @@ func parsePostgres(url string) (*pgx.ConnConfig, error) {
 //
 // Every statement has an index for it. Without being told to use it, the planner would keep a scan
 // that it chose while the posts were few, just when they have become many.
-func setUpSession(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, fmt.Sprintf(`
+func setUpSession(ctx context.Context, conn *pgconn.PgConn) error {
+	return conn.Exec(ctx, fmt.Sprintf(`
 		SET default_transaction_isolation = 'read committed';
 		SET enable_seqscan = off;
 		SET jit = off;
@@ -112,6 +128,5 @@ func setUpSession(ctx context.Context, conn *pgx.Conn) error {
 		SET statement_timeout = %d;
 		SET idle_in_transaction_session_timeout = %d;
 		SELECT set_config('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), false)`,
-		lockTimeout.Milliseconds(), statementTimeout.Milliseconds(), stallTimeout.Milliseconds()))
-	return err
+		lockTimeout.Milliseconds(), statementTimeout.Milliseconds(), stallTimeout.Milliseconds())).Close()
 }

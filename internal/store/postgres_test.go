@@ -3,7 +3,9 @@ package store
 import (
 	"net/url"
 	"runtime"
+	"strings"
 	"sync"
+	"testing"
 
 	"github.com/waystone-engine/waystone/internal/pgtest"
 	"github.com/waystone-engine/waystone/messages"
@@ -56,7 +58,43 @@ func anErasureWaitsForAWriteInFlight(f *fixture) {
 }
 
 func aReadOnlyDatabaseIsRefused(f *fixture) {
-	refused(f.T, f.url+"&default_transaction_read_only=on", "read-only")
+	refused(f.T, f.url+"&default_transaction_read_only=on", "read-only: name the primary")
+}
+
+// A session stays read-only for life if its database was so when it began, as hosts arrange when a
+// disk fills. So does one that reached a standby during a failover.
+func writesGoOnAfterAReadOnlySpell(t *testing.T, server *pgtest.Server) {
+	f, operator := open(t, server.Database(t)), open(t, server.Database(t))
+	name := f.value(`SELECT current_database()`)
+	operator.exec(`ALTER DATABASE ` + name + ` SET default_transaction_read_only = on`)
+	operator.exec(`SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = '` + name + `'`)
+	for range 2 { // The first may find only that its session is gone.
+		if results, err := f.store.Apply(f.Context(), f.now, []*messages.StoreRequest{request(write("ada", page(0, 1)))}); err == nil {
+			f.Errorf("got %v from a read-only database", results)
+		}
+	}
+	operator.exec(`ALTER DATABASE ` + name + ` RESET default_transaction_read_only`)
+	f.same(f.do(write("ada", page(0, 1))).GetPagesWritten(), written(page(0, 1)))
+}
+
+func anUnsafeServerSettingIsNamed(f *fixture) {
+	f.equal("warning", f.store.Warning(), "")
+	for _, setting := range []string{"fsync", "full_page_writes"} {
+		f.configure(setting, "off")
+		if warning := open(f.T, f.url).store.Warning(); !strings.Contains(warning, setting+" off") {
+			f.Errorf("with %s off, the warning is %q", setting, warning)
+		}
+		f.configure(setting, "on")
+	}
+}
+
+// configure changes a setting of the whole server, and waits until it holds.
+func (f *fixture) configure(setting, value string) {
+	f.exec(`ALTER SYSTEM SET ` + setting + ` = ` + value)
+	f.exec(`SELECT pg_reload_conf()`)
+	for f.value(`SHOW `+setting) != value {
+		runtime.Gosched()
+	}
 }
 
 func aWrongPasswordIsNotRepeated(f *fixture) {

@@ -50,6 +50,14 @@ func sqliteCode(err error) int {
 	return 0
 }
 
+// adviseOnSQLite says what to do about a file that cannot be written. SQLite does not say which it is.
+func adviseOnSQLite(err error) error {
+	if code := sqliteCode(err); code == codes.SQLITE_READONLY || code == codes.SQLITE_CANTOPEN {
+		return fmt.Errorf("%w: let this user write the file, its -wal and -shm files, and their folder", err)
+	}
+	return err
+}
+
 func openSQLite(ctx context.Context, path string) (*Store, error) {
 	s := &Store{dialect: sqliteDialect, name: fmt.Sprintf("SQLite database %q", path)}
 	source, inMemory := path, "sqlite:"+path == Memory

@@ -69,7 +69,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 // abandon closes a store that could not be set up, and says why.
 func (s *Store) abandon(cause error) error {
 	_ = s.db.Close() // The cause says more.
-	return fmt.Errorf("cannot use %s: %w", s.name, oneLine{cause})
+	return fmt.Errorf("cannot use %s: %w", s.name, oneLine{adviseOnSQLite(cause)})
 }
 
 // String names the database, without its password.

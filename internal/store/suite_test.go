@@ -68,7 +68,9 @@ func TestPostgreSQL(t *testing.T) {
 	}
 	runSuite(t, schema)
 	runStories(t, schema, commitsAreSynchronousWhateverTheSessionSays, aLockedRowFailsOnlyItsRequest,
-		anErasureWaitsForAWriteInFlight, aReadOnlyDatabaseIsRefused, aWrongPasswordIsNotRepeated)
+		anErasureWaitsForAWriteInFlight, aReadOnlyDatabaseIsRefused, aWrongPasswordIsNotRepeated, anUnsafeServerSettingIsNamed)
+	t.Run("aLiveDumpHoldsWholeSaves", func(t *testing.T) { aLiveDumpHoldsWholeSaves(t, server) })
+	t.Run("writesGoOnAfterAReadOnlySpell", func(t *testing.T) { writesGoOnAfterAReadOnlySpell(t, server) })
 	t.Run("confirmedWorkOutlivesAnOutage", func(t *testing.T) { confirmedWorkOutlivesAnOutage(open(t, shared.url), server) })
 }
 
