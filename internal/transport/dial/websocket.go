@@ -26,7 +26,7 @@ func WebSocket(ctx context.Context, client *http.Client, baseURL string, ticket 
 	url := strings.TrimRight(baseURL, "/") + frames.Path
 	var raw net.Conn
 	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { raw = info.Conn }})
-	conn, _, err := websocket.Dial(traced, url, &websocket.DialOptions{HTTPClient: client}) //nolint:bodyclose // the library does
+	conn, _, err := websocket.Dial(traced, url, &websocket.DialOptions{HTTPClient: frames.Dialer(client)}) //nolint:bodyclose // the library does
 	if err != nil {
 		return nil, fmt.Errorf("connecting to %s: %w", url, err)
 	}

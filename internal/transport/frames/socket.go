@@ -49,8 +49,8 @@ type Socket struct {
 	closed   chan struct{}
 }
 
-// New takes conn over. raw is the connection under it, if that is known: the library cannot be made
-// to give up on a closing handshake that the peer stalls.
+// New takes over a conn that came through Hijacker or Dialer. raw is the connection under it, if that
+// is known: the library cannot be made to give up on a closing handshake that the peer stalls.
 func New(conn *websocket.Conn, raw net.Conn) *Socket {
 	if secure, ok := raw.(*tls.Conn); ok {
 		raw = secure.NetConn() // closing TLS writes, and so can wait
@@ -106,7 +106,7 @@ func (s *Socket) read() ([]byte, error) {
 	for length := 0; length < len(s.incoming); {
 		n, err := message.Read(s.incoming[length:])
 		length += n
-		if err == io.EOF && length <= link.MaxPacket { // a wrapped EOF is a message cut short
+		if err == io.EOF && length <= link.MaxPacket {
 			return s.incoming[:length], nil
 		}
 		if err != nil && length <= link.MaxPacket {

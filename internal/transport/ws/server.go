@@ -3,9 +3,7 @@
 package ws
 
 import (
-	"bufio"
 	"context"
-	"net"
 	"net/http"
 	"net/netip"
 	"sync"
@@ -91,7 +89,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		tryLater(w, http.StatusServiceUnavailable, "this node takes no connections now: try again, or try another")
 		return
 	}
-	hijacker := &hijacker{ResponseWriter: w}
+	hijacker := &frames.Hijacker{ResponseWriter: w}
 	conn, err := websocket.Accept(hijacker, r, &websocket.AcceptOptions{OriginPatterns: s.config.Origins})
 	if err != nil {
 		s.gate.Drop(gate.BadUpgrade)
@@ -100,7 +98,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.running.Done()
 		return
 	}
-	p := &peer{server: s, socket: frames.New(conn, hijacker.conn)}
+	p := &peer{server: s, socket: frames.New(conn, hijacker.Raw)}
 	go func() { // lets the request, and all that net/http holds for it, go
 		defer s.running.Done()
 		p.serve()
@@ -127,17 +125,6 @@ func peerAddress(r *http.Request) netip.Addr {
 func tryLater(w http.ResponseWriter, status int, text string) {
 	w.Header().Set("Retry-After", "1")
 	http.Error(w, text, status)
-}
-
-// hijacker keeps the connection under a WebSocket.
-type hijacker struct {
-	http.ResponseWriter
-	conn net.Conn
-}
-
-func (h *hijacker) Hijack() (conn net.Conn, buffers *bufio.ReadWriter, err error) {
-	h.conn, buffers, err = http.NewResponseController(h.ResponseWriter).Hijack()
-	return h.conn, buffers, err
 }
 
 // rounds turns any number of packets into one call of Drained at the next round, as over UDP.
