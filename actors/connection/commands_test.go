@@ -176,6 +176,29 @@ func TestPacketsPastTheWorkLimitAreDroppedUnread(t *testing.T) {
 	})
 }
 
+func TestOnlyClaimsThatTheBudgetPaidForLeaveTheConnection(t *testing.T) {
+	onStage(t, Config{}, func(s *stage) {
+		p := s.play("mallory")
+		s.run(time.Second)
+		deep := float64(p.ticks[len(p.ticks)-1]) - 10
+		for range 40 {
+			p.command(&messages.Command{Payload: []byte("eight pellets"), Claim: &messages.Claim{View: 1, Tick: deep, DelayMs: 100}})
+		}
+		s.run(3 * tick)
+
+		pairs, _ := submitted(p)
+		budgets, refused := heard(p, (*messages.ToClient).GetBudget), heard(p, (*messages.ToClient).GetRefused)
+		if len(pairs) == 0 || len(budgets) != len(pairs) || len(refused) == 0 || len(pairs)+len(refused) != 40 {
+			s.Fatalf("%d submitted, %d charged and %d refused", len(pairs), len(budgets), len(refused))
+		}
+		for _, result := range refused {
+			if why := result.Refusal; why.Code != messages.RefusalCode_REFUSAL_CODE_REWIND_BUDGET || why.RetryAfterMs == 0 {
+				s.Errorf("claim %d: %v", result.Id, why)
+			}
+		}
+	})
+}
+
 func TestHonestClaimsOnASlowLossyLinkAreNeverClamped(t *testing.T) {
 	onStage(t, Config{}, func(s *stage) {
 		p := s.play("ada")
