@@ -19,7 +19,8 @@ type Message struct {
 
 // Bus carries messages at most once. A message may be lost without a word.
 type Bus interface {
-	// Publish does not wait for the network, and does not keep the data.
+	// Publish does not wait for an answer, and does not keep the data. A full socket can hold it up
+	// for seconds, so no tick may call it.
 	Publish(Message) error
 	// Subscribe calls handle for each message on a subject, one at a time. Of the subscribers that
 	// name one queue, only one gets a message. The handler may keep the data.
@@ -43,6 +44,10 @@ type Entry struct {
 // any other error than ErrConflict, a write may or may not have happened.
 type Bucket interface {
 	Get(ctx context.Context, key string) (Entry, error)
+	// Latest is a dearer Get, which asks the replica that takes the writes. It shows the write that
+	// has just caused an ErrConflict, or a later one.
+	Latest(ctx context.Context, key string) (Entry, error)
+	// List returns the entries in the order of their keys.
 	List(ctx context.Context) ([]Entry, error)
 	// Swap writes a value if the key is at a revision, or with revision 0, if it is absent.
 	Swap(ctx context.Context, key string, value []byte, revision uint64) (uint64, error)

@@ -68,8 +68,14 @@ type bucket struct {
 	name     string
 }
 
-func (b bucket) Get(ctx context.Context, key string) (entry bus.Entry, err error) {
-	err = b.read(ctx, func(entries map[string]bus.Entry) { entry = entries[key] })
+func (b bucket) Get(ctx context.Context, key string) (bus.Entry, error) { return b.get(ctx, key, true) }
+
+func (b bucket) Latest(ctx context.Context, key string) (bus.Entry, error) {
+	return b.get(ctx, key, false)
+}
+
+func (b bucket) get(ctx context.Context, key string, mayLag bool) (entry bus.Entry, err error) {
+	err = b.read(ctx, mayLag, func(entries map[string]bus.Entry) { entry = entries[key] })
 	if err == nil && entry.Revision == 0 {
 		err = bus.ErrNotFound
 	}
@@ -78,7 +84,7 @@ func (b bucket) Get(ctx context.Context, key string) (entry bus.Entry, err error
 }
 
 func (b bucket) List(ctx context.Context) (listed []bus.Entry, err error) {
-	err = b.read(ctx, func(entries map[string]bus.Entry) {
+	err = b.read(ctx, true, func(entries map[string]bus.Entry) {
 		for _, entry := range entries {
 			entry.Value = slices.Clone(entry.Value)
 			listed = append(listed, entry)
@@ -97,11 +103,11 @@ func (b bucket) Delete(ctx context.Context, key string, revision uint64) error {
 	return err
 }
 
-func (b bucket) read(ctx context.Context, take func(map[string]bus.Entry)) error {
+func (b bucket) read(ctx context.Context, mayLag bool, take func(map[string]bus.Entry)) error {
 	n := b.endpoint.network
 	return b.call(ctx, func(s *store) bool {
 		var lag time.Duration
-		if n.chance(n.faults.StaleReads) {
+		if mayLag && n.chance(n.faults.StaleReads) {
 			lag = n.upTo(maxStaleness)
 		}
 		take(s.asOf(lag))

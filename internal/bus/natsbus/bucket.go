@@ -15,6 +15,9 @@ import (
 	"github.com/waystone-engine/waystone/internal/bus"
 )
 
+// streamPrefix and a bucket's name make that of its stream.
+const streamPrefix = "KV_"
+
 // bucket is a bus.Bucket on a JetStream key-value store.
 type bucket struct {
 	shelf *shelf
@@ -27,6 +30,29 @@ func (b *bucket) Get(ctx context.Context, key string) (bus.Entry, error) {
 		return bus.Entry{}, b.translate(err)
 	}
 	return bus.Entry{Key: key, Value: entry.Value(), Revision: entry.Revision()}, nil
+}
+
+// Latest uses the older API, because the newer always takes a direct get, which any replica answers.
+func (b *bucket) Latest(ctx context.Context, key string) (bus.Entry, error) {
+	js, err := b.shelf.js.Conn().JetStream()
+	if err != nil {
+		return bus.Entry{}, b.translate(err)
+	}
+	m, err := js.GetLastMsg(streamPrefix+b.kv.Bucket(), b.subjectPrefix()+key, nats.Context(ctx))
+	switch {
+	case errors.Is(err, nats.ErrMsgNotFound), err == nil && isMarker(m.Header):
+		return bus.Entry{}, bus.ErrNotFound
+	case err != nil:
+		return bus.Entry{}, b.translate(err)
+	}
+	return bus.Entry{Key: key, Value: m.Data, Revision: m.Sequence}, nil
+}
+
+func (b *bucket) subjectPrefix() string { return "$KV." + b.kv.Bucket() + "." }
+
+// isMarker says whether a record stands for a deleted key.
+func isMarker(header nats.Header) bool {
+	return header.Get("KV-Operation") != "" || header.Get(jetstream.MarkerReasonHeader) != ""
 }
 
 func (b *bucket) Swap(ctx context.Context, key string, value []byte, revision uint64) (written uint64, err error) {
@@ -56,10 +82,11 @@ func (b *bucket) translate(err error) error {
 		return bus.ErrNotFound
 	case refused && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence:
 		return bus.ErrConflict
-	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrNoStreamResponse):
+	case !refused && !errors.Is(err, context.Canceled):
+		// A lost bucket shows as "no responders", or as a timeout if anybody subscribes to ">".
 		b.shelf.repair()
 	}
-	return fmt.Errorf("bucket %s: %w", b.kv.Bucket(), err)
+	return fmt.Errorf("bucket %s: %w", b.kv.Bucket(), plainly(err))
 }
 
 // List reads the bucket's stream with batched direct gets. The library's own listing makes and
@@ -83,9 +110,9 @@ func (b *bucket) List(ctx context.Context) ([]bus.Entry, error) {
 
 // readPage adds the records from a revision on, and returns where the next page starts, or 0.
 func (b *bucket) readPage(ctx context.Context, replies *nats.Subscription, from uint64, found map[string]bus.Entry) (next uint64, err error) {
-	prefix := "$KV." + b.kv.Bucket() + "."
-	request := fmt.Appendf(nil, `{"seq":%d,"batch":%d,"next_by_subj":"%s>"}`, from, listPage, prefix)
-	if err := b.shelf.js.Conn().PublishRequest("$JS.API.DIRECT.GET.KV_"+b.kv.Bucket(), replies.Subject, request); err != nil {
+	prefix := b.subjectPrefix()
+	request := fmt.Appendf(nil, `{"seq":%d,"batch":%d,"max_bytes":%d,"next_by_subj":"%s>"}`, from, listPage, listPageBytes, prefix)
+	if err := b.shelf.js.Conn().PublishRequest("$JS.API.DIRECT.GET."+streamPrefix+b.kv.Bucket(), replies.Subject, request); err != nil {
 		return 0, err
 	}
 	var last uint64
@@ -99,7 +126,7 @@ func (b *bucket) readPage(ctx context.Context, replies *nats.Subscription, from 
 			return 0, errors.New("part of the listing was lost")
 		}
 		switch status := m.Header.Get(statusHeader); {
-		case status == "204" && count == listPage:
+		case status == "204" && m.Header.Get("Nats-Num-Pending") != "0":
 			return last + 1, nil
 		case status == "204", status == "404":
 			return 0, nil
@@ -110,7 +137,7 @@ func (b *bucket) readPage(ctx context.Context, replies *nats.Subscription, from 
 			return 0, fmt.Errorf("a listed record has no revision: %w", err)
 		}
 		key := strings.TrimPrefix(m.Header.Get(jetstream.SubjectHeader), prefix)
-		if m.Header.Get("KV-Operation") != "" || m.Header.Get(jetstream.MarkerReasonHeader) != "" {
+		if isMarker(m.Header) {
 			delete(found, key)
 		} else {
 			found[key] = bus.Entry{Key: key, Value: m.Data, Revision: last}

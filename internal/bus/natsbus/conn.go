@@ -17,8 +17,8 @@ import (
 	"github.com/waystone-engine/waystone/internal/bus"
 )
 
-// Conn is a bus.Bus and a bus.Lossy. It reconnects for ever. While it is not connected, Publish
-// fails: a frame that waited would only be stale.
+// Conn is a bus.Bus and a bus.Lossy. It reconnects for ever, unless it is Broken. While it is not
+// connected, Publish fails: a frame that waited would only be stale.
 type Conn struct {
 	options Options
 	name    string
@@ -29,6 +29,7 @@ type Conn struct {
 	losses     bus.Losses
 	complaints rate.Sometimes
 	offered    atomic.Int64
+	broken     chan error
 
 	life  context.Context
 	close context.CancelFunc
@@ -37,65 +38,12 @@ type Conn struct {
 	control *nats.Conn
 }
 
-// Dial connects to NATS under a name, which its monitoring shows.
-func Dial(options Options, name string, logger hclog.Logger) (*Conn, error) {
-	hosts, err := options.hosts()
-	if err != nil {
-		return nil, err
-	}
-	c := &Conn{options: options, name: name, hosts: hosts, logger: logger}
-	c.complaints.Interval = complaintInterval
-	if c.nats, err = c.connect("messages"); err != nil {
-		return nil, err
-	}
-	c.life, c.close = context.WithCancel(context.Background())
-	return c, nil
-}
-
-func (c *Conn) connect(purpose string) (*nats.Conn, error) {
-	options, err := c.options.identity()
-	if err != nil {
-		return nil, err
-	}
-	conn, err := nats.Connect(c.options.URL, append(options,
-		nats.Name(c.name+" "+purpose),
-		nats.Timeout(dialTimeout),
-		nats.MaxReconnects(-1),
-		nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectWait(reconnectWait),
-		nats.ReconnectJitter(reconnectJitter, reconnectJitter),
-		nats.ReconnectBufSize(-1),
-		nats.PingInterval(pingInterval),
-		nats.MaxPingsOutstanding(maxPingsOut),
-		nats.FlusherTimeout(writeTimeout),
-		nats.ReconnectOnFlusherError(),
-		nats.NoCallbacksAfterClientClose(),
-		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
-			c.logger.Warn("lost the connection to NATS", "for", purpose, "error", err)
-		}),
-		nats.ReconnectHandler(func(conn *nats.Conn) {
-			c.logger.Info("connected to NATS again", "for", purpose, "server", conn.ConnectedAddr())
-			c.losses.Report()
-		}),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			c.complaints.Do(func() { c.logger.Error("NATS reports an error", "for", purpose, "error", err) })
-			if errors.Is(err, nats.ErrSlowConsumer) {
-				c.losses.Report()
-			}
-		}),
-	)...)
-	switch {
-	case err == nil:
-		return conn, nil
-	case errors.Is(err, nats.ErrAuthorization), errors.Is(err, nats.ErrAuthExpired), errors.Is(err, nats.ErrAuthRevoked):
-		return nil, fmt.Errorf("NATS at %s refused the credentials (%w): check --nats-creds, or the user and password in --nats", c.hosts, err)
-	default:
-		return nil, fmt.Errorf("cannot connect to NATS at %s (%w): check that it runs, and the --nats flags", c.hosts, err)
-	}
-}
-
 // NATS returns the connection that carries messages.
 func (c *Conn) NATS() *nats.Conn { return c.nats }
+
+// Broken yields an error if a connection has ended for good, which the library decides after a protocol
+// error that it does not know. Only a new Conn mends that.
+func (c *Conn) Broken() <-chan error { return c.broken }
 
 // OnLoss implements bus.Lossy.
 func (c *Conn) OnLoss(notice func()) (cancel func()) { return c.losses.OnLoss(notice) }
@@ -105,14 +53,22 @@ func (c *Conn) Publish(m bus.Message) error {
 	if len(m.Data) > bus.MaxMessage {
 		return fmt.Errorf("a message of %d bytes is too large: the limit is %d", len(m.Data), bus.MaxMessage)
 	}
-	err := c.nats.PublishRequest(m.Subject, m.Reply, m.Data)
+	err := c.nats.PublishMsg(&nats.Msg{Subject: m.Subject, Reply: m.Reply, Data: m.Data})
 	if errors.Is(err, nats.ErrMaxPayload) {
 		err = c.offer(m)
 	}
 	if err != nil {
-		return fmt.Errorf("publish to %s: %w", m.Subject, err)
+		return fmt.Errorf("publish to %s: %w", m.Subject, plainly(err))
 	}
 	return nil
+}
+
+// plainly renames what the library says when it has no connection, and no buffer for that time.
+func plainly(err error) error {
+	if errors.Is(err, nats.ErrReconnectBufExceeded) {
+		return errors.New("not connected to NATS")
+	}
+	return err
 }
 
 // Subscribe implements bus.Bus. If NATS is reachable, it knows of the subscription on return.

@@ -45,8 +45,10 @@ const (
 	// markerLife is how long the marker of a deleted key stays.
 	markerLife = time.Minute
 
-	// listPage is the records asked for at once. The members of a cluster fit in one page.
-	listPage = 2048
+	// listPage and listPageBytes bound what is asked for at once. The members of a cluster fit in one
+	// page. Left to itself, the server sends as much as makes it drop the connection as too slow.
+	listPage      = 2048
+	listPageBytes = 512 << 10
 
 	// maxListed is the most records that List returns, to bound its memory.
 	maxListed = 1 << 20

@@ -17,6 +17,8 @@ import (
 // errCodeNotClustered is how a lone server refuses replicas.
 const errCodeNotClustered jetstream.ErrorCode = 10074
 
+var errUnfit = errors.New("delete it, and a node makes it afresh")
+
 // Buckets opens a cluster's two buckets, CLUSTER_members and CLUSTER_owners, and makes them if they
 // are missing, now or later. They last as long as the Conn.
 func (c *Conn) Buckets(ctx context.Context, cluster messages.Subjects) (members, owners bus.Bucket, err error) {
@@ -66,6 +68,9 @@ func (s *shelf) awaitOpen(ctx context.Context) ([]jetstream.KeyValue, error) {
 	for {
 		opened, err := s.open(ctx)
 		if err == nil {
+			err = s.inspect(ctx)
+		}
+		if err == nil {
 			return opened, nil
 		}
 		if lasting := s.explain(err); lasting != nil {
@@ -90,6 +95,8 @@ func (s *shelf) awaitOpen(ctx context.Context) ([]jetstream.KeyValue, error) {
 func (s *shelf) explain(err error) error {
 	alone := s.js.Conn().IsConnected() && s.js.Conn().ConnectedClusterName() == ""
 	switch {
+	case errors.Is(err, errUnfit):
+		return err
 	case errors.Is(err, jetstream.ErrJetStreamNotEnabled) && alone, errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return fmt.Errorf("NATS at %s has no JetStream: start it with --jetstream, and enable JetStream for this account", s.conn.hosts)
 	case errors.Is(err, jetstream.ErrLimitMarkerTTLNotSupported):
@@ -128,9 +135,30 @@ func (s *shelf) create(ctx context.Context, name string) (jetstream.KeyValue, er
 	return kv, err
 }
 
+// inspect checks buckets that an operator may have made by hand, or that a lone server once held.
+func (s *shelf) inspect(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, openTimeout)
+	defer cancel()
+	for _, name := range s.names {
+		stream, err := s.js.Stream(ctx, streamPrefix+name)
+		if err != nil {
+			return fmt.Errorf("bucket %s: %w", name, err)
+		}
+		switch config := stream.CachedInfo().Config; {
+		case !config.AllowMsgTTL || !config.AllowDirect:
+			return fmt.Errorf("bucket %s does not allow both per-key TTLs and direct gets: %w", name, errUnfit)
+		case config.MaxAge != 0:
+			return fmt.Errorf("bucket %s lets its keys expire after %v: %w", name, config.MaxAge, errUnfit)
+		case config.Replicas < replicas && s.js.Conn().ConnectedClusterName() != "":
+			s.conn.logger.Warn("a bucket has too few replicas to outlast a NATS server", "bucket", name, "replicas", config.Replicas, "want", replicas)
+		}
+	}
+	return nil
+}
+
 // repair makes the buckets again if NATS has lost them. It does not hold up its caller, who retries.
 func (s *shelf) repair() {
-	if s.repairing.Swap(true) {
+	if !s.js.Conn().IsConnected() || s.repairing.Swap(true) {
 		return
 	}
 	go func() {

@@ -42,11 +42,13 @@ func (o Options) hosts() (string, error) {
 	}
 	var hosts []string
 	for one := range strings.SplitSeq(o.URL, ",") {
+		// A comma in a password would make its start pass for a port, and its end for the next user.
+		cutPassword := false
 		if one = strings.TrimSpace(one); !strings.Contains(one, "://") {
-			one = "nats://" + one
+			one, cutPassword = "nats://"+one, len(hosts) > 0 && strings.Contains(one, "@")
 		}
 		parsed, err := url.Parse(one)
-		if err != nil || parsed.Hostname() == "" || strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@") {
+		if err != nil || cutPassword || parsed.Hostname() == "" || strings.Contains(parsed.Path+parsed.RawQuery+parsed.Fragment, "@") {
 			return "", errors.New("--nats is not a valid URL: write nats://HOST:PORT, and percent-encode any user name and password")
 		}
 		hosts = append(hosts, parsed.Host)
@@ -74,10 +76,23 @@ func (o Options) identity() ([]nats.Option, error) {
 		if _, err := os.Stat(file.path); err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", file.flag, err)
 		}
+		if err := try(file.option); err != nil {
+			return nil, fmt.Errorf("cannot use %s %s: %w", file.flag, file.path, err)
+		}
 		options = append(options, file.option)
 	}
 	if o.InProcess != nil {
 		options = append(options, nats.InProcessServer(o.InProcess))
 	}
 	return options, nil
+}
+
+// try has the library read an option's files now. In a connection, a fault in one would pass for the server's.
+func try(option nats.Option) error {
+	var trial nats.Options
+	if err := option(&trial); err != nil || trial.SignatureCB == nil {
+		return err
+	}
+	_, err := trial.SignatureCB([]byte("trial"))
+	return err
 }
