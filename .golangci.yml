@@ -152,7 +152,7 @@ linters:
           list-mode: lax
           files:
             - ${config-path}/{actors,client,cluster,internal,world}/**
-            - "!${config-path}/internal/node/**"
+            - "!${config-path}/internal/{node,server,worker}/**"
             - "!$test"
           deny:
             - { pkg: github.com/waystone-engine/waystone/actors, desc: send the actor a message; only a node puts actors together }
