@@ -74,6 +74,9 @@ func (n *Node) receiveMessage(origin string, l letter) {
 		l.typeName = l.typeName[:min(len(l.typeName), maxName)]
 		n.drop(reason, "type", l.typeName, "from", NodeName(origin))
 		n.tell(origin, letter{kind: refusal, typeName: l.typeName, payload: []byte(err.Error())})
+		if sender := l.sender(); sender != nil {
+			n.system.Root.Send(sender, &actor.DeadLetterResponse{})
+		}
 	case l.kind == toSystem:
 		n.signal(n.system.NewLocalPID(l.to), message)
 	case l.kind == toID:

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -81,6 +82,16 @@ func TestUnknownTypeIsCountedAndAnsweredOnce(t *testing.T) {
 			t.Errorf("counted %d unknown, %d and %d rejected", old.dropped(unknownType), a.dropped(rejected), old.dropped(rejected))
 		}
 		r.wantStream("hero/ada", "a", 1)
+	})
+}
+
+func TestRequestOfAnUnknownTypeFailsWithoutWaitingForItsTimeout(t *testing.T) {
+	inBubble(t, func(t *testing.T, r *rig) {
+		a, old := r.join("a"), r.join("old", func(c *Config) { c.Codecs = nil })
+		r.put(old, "hero/ada")
+		if err := a.System().Root.RequestFuture(Named("hero/ada"), &blip{}, time.Minute).Wait(); !errors.Is(err, actor.ErrDeadLetter) {
+			t.Errorf("got %v", err)
+		}
 	})
 }
 

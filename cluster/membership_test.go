@@ -207,6 +207,22 @@ func TestWritesThatTimedOutButLandedAreRecognised(t *testing.T) {
 	})
 }
 
+// farBehind is read from a replica that has seen no write yet.
+type farBehind struct{ bus.Bucket }
+
+func (farBehind) Get(context.Context, string) (bus.Entry, error) { return bus.Entry{}, bus.ErrNotFound }
+
+func TestReplicaThatIsBehindDoesNotMakeANodeThinkItWasEvicted(t *testing.T) {
+	inBubble(t, func(t *testing.T, r *rig) {
+		var beat atomic.Bool
+		a := r.join("a", func(c *Config) { c.Members = farBehind{timesOut{c.Members, &beat}} })
+		beat.Store(true)
+		if wait(5 * time.Second); a.isEvicted() || a.Isolated() {
+			t.Fatal("the node gave up a record that is its own")
+		}
+	})
+}
+
 func TestNodesRejoinAfterAWipe(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		a, b, c := r.three()

@@ -46,14 +46,19 @@ func (l *letter) unpack(codecs []Codec) (any, error) {
 	if err != nil || l.senderID == "" && len(l.header) == 0 {
 		return message, err
 	}
-	envelope := &actor.MessageEnvelope{Message: message}
-	if l.senderID != "" {
-		envelope.Sender = &actor.PID{Address: l.senderAddress, Id: l.senderID, RequestId: uint32(l.request)}
-	}
+	envelope := &actor.MessageEnvelope{Message: message, Sender: l.sender()}
 	for i := 1; i < len(l.header); i += 2 {
 		envelope.SetHeader(l.header[i-1], l.header[i])
 	}
 	return envelope, nil
+}
+
+// sender returns the actor that awaits an answer, or nil.
+func (l *letter) sender() *actor.PID {
+	if l.senderID == "" {
+		return nil
+	}
+	return &actor.PID{Address: l.senderAddress, Id: l.senderID, RequestId: uint32(l.request)}
 }
 
 func (l *letter) decode(codecs []Codec) (any, error) {

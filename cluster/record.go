@@ -67,12 +67,13 @@ func addressIn(entry bus.Entry) string {
 func ownerKey(name string) string { return base64.RawURLEncoding.EncodeToString([]byte(name)) }
 
 // onOwn runs a compare-and-swap on a record of this node's. A conflict does not prove the record
-// lost, because one of the node's own writes may have landed after it timed out.
+// lost, because one of the node's own writes may have landed after it timed out. Nor does
+// a stale read, so this one goes to the bucket's leader.
 func (n *Node) onOwn(ctx context.Context, b timedBucket, key string, revision uint64, write func(revision uint64) error) error {
 	if err := write(revision); !errors.Is(err, bus.ErrConflict) {
 		return err
 	}
-	entry, err := b.get(ctx, key)
+	entry, err := b.latest(ctx, key)
 	switch {
 	case errors.Is(err, bus.ErrNotFound), err == nil && addressIn(entry) != n.address:
 		return errLost

@@ -4,8 +4,13 @@ import (
 	"encoding/binary"
 	"reflect"
 	"testing"
+	"time"
 
+	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/messages"
 )
 
 var fullLetter = letter{
@@ -47,5 +52,36 @@ func FuzzBatch(f *testing.F) {
 				t.Fatalf("%+v came back as %+v (%v)", l, again, err)
 			}
 		}
+	})
+}
+
+// FuzzLetter has a running node take a letter that is well formed, but may make no sense.
+func FuzzLetter(f *testing.F) {
+	for _, message := range []any{&messages.Tell{}, &blip{}, &actor.Watch{}, &actor.Unwatch{}, &actor.Terminated{}, &actor.Touch{}, &actor.Stop{}} {
+		for kind := range goodbye + 2 {
+			l := letter{kind: kind, to: "hero/ada", number: 1}
+			if kind == toID || kind == toSystem {
+				l.to = "$2"
+			}
+			if err := l.pack(nil, message); err != nil {
+				f.Fatal(err)
+			}
+			f.Add(appendLetter(nil, &l)[4:])
+		}
+	}
+	f.Fuzz(func(t *testing.T, fields []byte) {
+		inBubble(t, func(t *testing.T, r *rig) {
+			a, b := r.join("a"), r.join("b")
+			r.put(a, "hero/ada")
+			batch := append(binary.LittleEndian.AppendUint32(beginBatch(nil, b.Address()), uint32(len(fields))), fields...)
+			if err := b.link.Publish(bus.Message{Subject: a.config.Subjects.Node(a.Address()), Data: batch}); err != nil {
+				t.Fatal(err)
+			}
+			wait(100 * time.Millisecond)
+			b.tell("hero/ada", 1)
+			wait(100 * time.Millisecond)
+			r.wantStream("hero/ada", "b", 1)
+			r.wantNoneDoubled()
+		})
 	})
 }

@@ -44,8 +44,8 @@ type Entry struct {
 // any other error than ErrConflict, a write may or may not have happened.
 type Bucket interface {
 	Get(ctx context.Context, key string) (Entry, error)
-	// Latest is a dearer Get, which asks the replica that takes the writes. It shows the write that
-	// has just caused an ErrConflict, or a later one.
+	// Latest is a dearer Get, which asks the replica that takes the writes. It can be stale only
+	// while another replica takes over from that one.
 	Latest(ctx context.Context, key string) (Entry, error)
 	// List returns the entries in the order of their keys.
 	List(ctx context.Context) ([]Entry, error)

@@ -1,0 +1,29 @@
+package mailbox
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestRingIsAQueueThatGivesBackABurstsMemory(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var r ring
+		var pushed, popped int
+		for _, step := range rapid.SliceOf(rapid.IntRange(-2*keptRing, 2*keptRing)).Draw(t, "steps") {
+			for range step {
+				r.push(pushed)
+				pushed++
+			}
+			for range min(-step, pushed-popped) {
+				if got := r.pop(); got != popped {
+					t.Fatalf("got %v, want %d", got, popped)
+				}
+				popped++
+			}
+			if r.count != pushed-popped || r.count == 0 && len(r.slots) > keptRing {
+				t.Fatalf("it counts %d of %d, in %d slots", r.count, pushed-popped, len(r.slots))
+			}
+		}
+	})
+}
