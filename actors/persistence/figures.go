@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/internal/monitor"
 	"github.com/waystone-engine/waystone/internal/stats"
 	"github.com/waystone-engine/waystone/internal/store"
 	"github.com/waystone-engine/waystone/messages"
@@ -99,27 +100,9 @@ func (f *figures) count(reply *messages.StoreReply) {
 	}
 }
 
-// report is what a worker publishes on its monitor subject. Counts run from the worker's start.
-type report struct {
-	Worker       string  `json:"worker"`
-	Ready        bool    `json:"ready"`
-	PagesWritten int64   `json:"pages_written"`
-	Loads        int64   `json:"loads"`
-	Saves        int64   `json:"saves"`
-	SavesRefused int64   `json:"saves_refused"`
-	Wakes        int64   `json:"wakes"`
-	Errors       int64   `json:"errors"`
-	Dropped      int64   `json:"requests_dropped"`
-	QueueDepth   int64   `json:"queue_depth"`
-	PostsWaiting int     `json:"posts_waiting"`
-	PostsParked  int     `json:"posts_parked"`
-	OldestPostMs int64   `json:"oldest_post_ms"`
-	CommitMaxMs  float64 `json:"commit_max_ms"`
-}
-
-func (w *Worker) report() report {
+func (w *Worker) report() monitor.Worker {
 	f, backlog := w.figures, w.figures.backlog.Load()
-	r := report{
+	r := monitor.Worker{
 		Worker: w.config.Name, Ready: w.Ready() == nil,
 		PagesWritten: f.pages.Load(), Loads: f.loads.Load(), Saves: f.saves.Load(), SavesRefused: f.savesRefused.Load(),
 		Wakes: f.wakes.Load(), Errors: f.errors.Load(), QueueDepth: f.queued.Load(),

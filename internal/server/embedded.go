@@ -15,13 +15,14 @@ import (
 	"github.com/waystone-engine/waystone/internal/bus/natsbus/embedded"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/store"
-	"github.com/waystone-engine/waystone/messages"
 )
 
 // services are what a node runs for itself when it has no --nats.
 type services struct {
-	keys     *keys.Ring
-	nats     *embedded.Server
+	keys *keys.Ring
+	nats *embedded.Server
+	// conn is the worker's and the console's, and outlasts every node of the process.
+	conn     *natsbus.Conn
 	worker   *persistence.Worker
 	database string
 }
@@ -45,16 +46,15 @@ func startServices(ctx context.Context, o *options, logger hclog.Logger, closers
 	}
 	closers.add(func() { database.Close() })
 	if s.nats, err = embedded.Start(o.natsListen, filepath.Join(o.data, "nats"), logger.Named("nats")); err != nil {
-		return nil, fmt.Errorf("--nats-listen: %w", err)
-	}
-	closers.add(s.nats.Close)
-	conn, err := natsbus.Dial(s.nats.Options(), o.node+" worker", logger)
-	if err != nil {
 		return nil, err
 	}
-	closers.add(conn.Close)
+	closers.add(s.nats.Close)
+	if s.conn, err = natsbus.Dial(s.nats.Options(), o.node+" worker", logger); err != nil {
+		return nil, err
+	}
+	closers.add(s.conn.Close)
 	s.worker, err = persistence.Start(persistence.Config{
-		Bus: conn, Subjects: messages.Subjects(o.cluster), Store: database, Name: o.node, Logger: logger.Named("worker"),
+		Bus: s.conn, Subjects: o.subjects(), Store: database, Name: o.node, Logger: logger.Named("worker"),
 	})
 	if err != nil {
 		return nil, err

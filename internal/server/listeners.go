@@ -9,25 +9,22 @@ import (
 	"github.com/waystone-engine/waystone/internal/transport/udp"
 )
 
-// listeners are a node's own sockets. They are opened first, so that a port in use changes nothing.
-type listeners struct {
-	udp            udp.Socket
-	players, admin net.Listener
+// ports are where a node takes players. They are opened first, so that a port in use changes nothing.
+type ports struct {
+	udp     udp.Socket
+	players net.Listener
 	// advertisedUDP, playersURL and advertisedURL hold the real ports, where the flags said 0.
 	advertisedUDP, playersURL, advertisedURL string
 }
 
-func listen(o *options, closers *closers) (*listeners, error) {
-	l := &listeners{}
+func listen(o *options, closers *closers) (*ports, error) {
+	l := &ports{}
 	var err error
 	if l.udp, err = udp.Listen(o.udp); err != nil {
-		return nil, fmt.Errorf("--udp: %w", err)
+		return nil, fmt.Errorf("--udp: %w: give it another address", err)
 	}
 	closers.add(func() { _ = l.udp.Close() }) // Its server may have closed it already.
 	if l.players, err = listenTCP("--http", o.http, closers); err != nil {
-		return nil, err
-	}
-	if l.admin, err = listenTCP("--admin", o.admin, closers); err != nil {
 		return nil, err
 	}
 	l.playersURL = "http://" + l.players.Addr().String()

@@ -1,11 +1,13 @@
 package server
 
 import (
+	"cmp"
 	"net"
 	"os"
 	"strings"
 	"time"
 
+	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
 	"github.com/waystone-engine/waystone/internal/cli"
 	"github.com/waystone-engine/waystone/internal/login"
@@ -28,7 +30,9 @@ type options struct {
 	limits node.Limits
 }
 
-const usage = `Runs one node of the game. Without --nats it also runs NATS and a persistence
+const usage = `Usage: shard [flags]
+
+Runs one node of the game. Without --nats it also runs NATS and a persistence
 worker, and keeps its files in --data. SIGTERM drains it.`
 
 func parseOptions(args []string) (*options, *cli.Flags, error) {
@@ -62,17 +66,25 @@ func parseOptions(args []string) (*options, *cli.Flags, error) {
 		o.login.Guests = o.embedded() && isLoopback(o.http)
 	}
 	if flags.NArg() > 0 {
-		return nil, nil, cli.Usagef("unexpected argument %q: see --help", flags.Arg(0))
+		// The argument is not quoted: it may be a key, or a URL with a password.
+		return nil, nil, cli.Usagef("shard takes only flags: see `shard --help`")
 	}
 	return o, flags, o.check()
 }
 
 func (o *options) embedded() bool { return o.nats.URL == "" }
 
+func (o *options) subjects() messages.Subjects { return messages.Subjects(o.cluster) }
+
 func (o *options) check() error {
+	if err := cmp.Or(bus.CheckName("node", o.node), bus.CheckName("cluster", o.cluster)); err != nil {
+		return cli.Usagef("%w", err)
+	}
 	switch _, _, badUDP := net.SplitHostPort(o.advertiseUDP); {
 	case !o.embedded() && o.keyFile == "":
 		return cli.Usagef("--nats needs --key-file: make one with 'waystone keygen', and give every node the same")
+	case o.udp == "" || o.http == "" || o.admin == "": // To the system, that means every interface.
+		return cli.Usagef("--udp, --http and --admin cannot be empty: use HOST:PORT")
 	case (o.tlsCert == "") != (o.tlsKey == ""):
 		return cli.Usagef("--tls-cert and --tls-key go together")
 	case o.advertiseUDP != "" && badUDP != nil:

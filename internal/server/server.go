@@ -1,10 +1,12 @@
-// Package server is the process around a node: its flags, its sockets, and without --nats, the
-// NATS server and persistence worker that it runs for itself.
+// Package server is the process around a node: its flags, its sockets, its monitoring and console,
+// and without --nats, the NATS server and persistence worker that it runs for itself.
 package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net"
 	"os"
 	"slices"
 
@@ -15,11 +17,8 @@ import (
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
 	"github.com/waystone-engine/waystone/internal/cli"
 	"github.com/waystone-engine/waystone/internal/keys"
-	"github.com/waystone-engine/waystone/internal/node"
 	"github.com/waystone-engine/waystone/internal/replay"
 	"github.com/waystone-engine/waystone/internal/script"
-	"github.com/waystone-engine/waystone/internal/stats"
-	"github.com/waystone-engine/waystone/messages"
 )
 
 // closers undoes a start-up, in reverse.
@@ -34,111 +33,99 @@ func (c *closers) close() {
 }
 
 type server struct {
-	options   *options
-	logger    hclog.Logger
-	listeners *listeners
-	services  *services // nil with --nats
-	conn      *natsbus.Conn
-	config    node.Config
-	node      *node.Node
-	closers   closers
+	options *options
+	game    *script.Game
+	logger  hclog.Logger
+
+	services   *services // nil with --nats
+	nats       natsbus.Options
+	keys       *keys.Ring
+	recordings *replay.Folder
+
+	ports   *ports
+	admin   net.Listener
+	fleet   fleet
+	closers closers
 }
 
-// Run runs a node of a game until the context ends, and then drains it.
+// Run runs a node of a game until the context ends, and then drains it. An operator's drain ends it too.
 func Run(ctx context.Context, game *script.Game, args []string) error {
 	o, flags, err := parseOptions(args)
 	if err != nil {
 		return err
 	}
-	s := &server{options: o, logger: flags.Logger().With("node", o.node)}
+	s := &server{options: o, game: game, logger: flags.Logger(), nats: o.nats, fleet: fleet{last: make(chan *local, 1)}}
 	defer s.closers.close()
-	if err := s.start(ctx, game); err != nil {
+	if err := s.start(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil // It was told to stop, and has taken nothing.
+		}
 		return err
 	}
-	s.serve()
-	s.greet(game)
-	<-ctx.Done()
+	s.greet()
 
-	s.logger.Info("draining")
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), o.drainDelay+o.drainTimeout)
-	defer cancel()
-	if err := s.node.Drain(drain, o.drainDelay); err != nil {
-		return err
+	select {
+	case <-ctx.Done():
+	case last := <-s.fleet.last:
+		err = last.outcome
 	}
-	s.logger.Info("stopped, with everything saved")
-	return nil
+	return errors.Join(err, s.fleet.drain())
 }
 
-func (s *server) start(ctx context.Context, game *script.Game) (err error) {
+func (s *server) start(ctx context.Context) (err error) {
 	o := s.options
-	if s.listeners, err = listen(o, &s.closers); err != nil {
+	if s.ports, err = listen(o, &s.closers); err != nil {
 		return err
 	}
-	s.config = node.Config{
-		Game: game, Name: o.node, Subjects: messages.Subjects(o.cluster), Succeeds: o.embedded(),
-		Socket: s.listeners.udp, UDP: s.listeners.advertisedUDP, HTTP: s.listeners.advertisedURL,
-		Login: o.login, Limits: o.limits, Stats: stats.NewNode(), Logger: s.logger,
+	if s.admin, err = listenTCP("--admin", o.admin, &s.closers); err != nil {
+		return err
 	}
-	if err := s.connect(ctx); err != nil {
+	logger := s.logger.With("node", o.node)
+	if o.embedded() {
+		if s.services, err = startServices(ctx, o, logger, &s.closers); err != nil {
+			return err
+		}
+		s.keys, s.nats = s.services.keys, s.services.nats.Options()
+	} else if s.keys, err = keys.Load(o.keyFile); err != nil {
 		return err
 	}
 	if o.record != "" {
-		if s.config.Recordings, err = replay.OpenFolder(o.record, s.logger); err != nil {
+		if s.recordings, err = replay.OpenFolder(o.record, logger); err != nil {
 			return fmt.Errorf("--record: %w", err)
 		}
-		s.closers.add(s.config.Recordings.Wait)
+		s.closers.add(s.recordings.Wait)
 	}
-	if s.node, err = node.Start(ctx, s.config); err != nil {
+	first, err := s.startLocal(ctx, o, s.ports, nil)
+	if err != nil {
 		return err
 	}
-	s.closers.add(s.node.Close)
-	return nil
-}
+	s.fleet.add(first)
 
-// connect gets the keys, the bus and the buckets, from the embedded services or from outside.
-func (s *server) connect(ctx context.Context) (err error) {
-	o, nats := s.options, s.options.nats
-	if o.embedded() {
-		if s.services, err = startServices(ctx, o, s.logger, &s.closers); err != nil {
-			return err
-		}
-		s.config.Keys, nats = s.services.keys, s.services.nats.Options()
-	} else if s.config.Keys, err = keys.Load(o.keyFile); err != nil {
-		return err
-	}
-	if s.conn, err = natsbus.Dial(nats, o.node, s.logger); err != nil {
-		return err
-	}
-	s.closers.add(s.conn.Close)
-	s.config.Bus = s.conn
-	s.config.Members, s.config.Owners, err = s.conn.Buckets(ctx, s.config.Subjects)
-	return err
-}
-
-func (s *server) serve() {
-	gatherers := []prometheus.Gatherer{s.config.Stats.Registry}
+	gatherers := []prometheus.Gatherer{first.stats.Registry}
 	if s.services != nil {
 		gatherers = append(gatherers, s.services.worker.Registry())
 	}
-	players := cli.Serve(s.listeners.players, s.node.Players(), s.logger)
-	admin := cli.Serve(s.listeners.admin, adminhttp.Routes(s.node.Ready, gatherers...), s.logger)
+	routes := adminhttp.Routes(s.fleet.ready, gatherers...)
+	players, admin := cli.Serve(s.ports.players, &s.fleet, logger), cli.Serve(s.admin, routes, logger)
 	s.closers.add(func() { _, _ = players.Close(), admin.Close() }) // The process is ending.
+	return nil
 }
 
-func (s *server) greet(game *script.Game) {
-	l, adminURL := s.listeners, "http://"+s.listeners.admin.Addr().String()
-	s.logger.Info("ready", "game", game.Name, "udp", l.udp.Addr().String(), "http", l.playersURL, "admin", adminURL, "guests", s.options.login.Guests)
-	if login := s.options.login; !login.Guests && login.JWKSURL == "" && login.JWTSecretFile == "" && game.Authenticate == nil {
-		s.logger.Warn("nobody can log in: pass --guests, or set up tokens as docs/logins.md describes")
+func (s *server) greet() {
+	o, game, p, adminURL := s.options, s.game, s.ports, "http://"+s.admin.Addr().String()
+	logger := s.logger.With("node", o.node)
+	logger.Info("ready", "game", game.Name, "udp", p.udp.Addr().String(), "http", p.playersURL, "admin", adminURL, "guests", o.login.Guests)
+	if !o.login.Guests && o.login.JWKSURL == "" && o.login.JWTSecretFile == "" && game.Authenticate == nil {
+		logger.Warn("nobody can log in: pass --guests, or set up tokens as docs/logins.md describes")
 	}
 	if s.services == nil {
 		return
 	}
 	text := fmt.Sprintf("\n%s is running.\n\n", game.Name)
 	if game.Page != nil {
-		text += fmt.Sprintf("  Play         %s\n", l.playersURL)
+		text += fmt.Sprintf("  Play         %s\n", p.playersURL)
 	}
 	text += fmt.Sprintf("  Watch        %s\n  Add bots     go run ./cmd/bots --url %s --count 100\n  NATS         %s\n  Saved in     %s\n\nCtrl-C saves everything and stops.\n\n",
-		adminURL, l.playersURL, s.services.nats.URL(), s.services.database)
+		adminURL, p.playersURL, s.services.nats.URL(), s.services.database)
 	_, _ = os.Stdout.WriteString(text) // The log has the addresses too.
 }

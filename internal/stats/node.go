@@ -32,6 +32,12 @@ type Node struct {
 	SavesRefused    prometheus.Counter
 	Confirmations   *prometheus.HistogramVec // by what: pages or state
 
+	AdminRequests *prometheus.CounterVec // by request and code
+	EventsDropped prometheus.Counter
+	Ready         prometheus.Gauge
+	// DeepestMailbox is where the monitor puts MailboxDepth each second.
+	DeepestMailbox prometheus.Gauge
+
 	MailboxDepth Peak
 	Dirty        Dirty
 	Shards       Shards
@@ -74,6 +80,11 @@ func NewNode() *Node {
 	n.Panics = counter("panics_total", "Panics in actors.")
 	n.SavesRefused = counter("saves_refused_total", "Saves that the database refused.")
 	n.Confirmations = histograms("confirmation_seconds", "Time from sending a write to its confirmation.", seconds, "what")
+	n.AdminRequests = counters("admin_requests_total", "Operators' requests and backends' posts that were answered.", "request", "code")
+	n.EventsDropped = counter("events_dropped_total", "Events that could not be published.")
+	n.Ready = gauge("ready", "1 while the node takes players, and otherwise 0.")
+	n.DeepestMailbox = gauge("mailbox_depth", "The most messages that waited for one actor in the last second.")
+	n.Registry.MustRegister(newLive(n))
 	return n
 }
 

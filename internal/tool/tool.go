@@ -29,6 +29,19 @@ type action func(ctx context.Context, out io.Writer, args []string) error
 func commands() []command {
 	return []command{
 		{"keygen", "", "Print a new key for a cluster", keygen},
+		{"top", "", "Watch a cluster's nodes, shards, workers and events", top},
+		{"nodes", "", "List the nodes", nodes},
+		{"shards", "", "List the running shards", shards},
+		{"drain", "NODE", "Move a node's shards and players away, and stop it", drain},
+		{"move", "SHARD NODE", "Move a shard, such as arena/3, to a node", move},
+		{"locate", "CHARACTER", "Say in which shard and on which nodes a character is", locate},
+		{"inspect", "CHARACTER", "Show a character's place, waypoints and sheet", inspect},
+		{"kick", "CHARACTER", "End a character's login", kick},
+		{"delete", "CHARACTER", "Delete a character's data for good", deleteCharacter},
+		{"post", "TO TYPE [JSON]", "Post a message of the game to an actor, once for each --key", post},
+		{"parked", "", "List the posts that were refused, or kept panicking", parked},
+		{"retry", "SENDER NUMBER", "Deliver a parked post again", retry},
+		{"log-level", "[LEVEL] [NODE]", "Show or change the log level of all nodes, or of one", logLevel},
 	}
 }
 
@@ -99,7 +112,7 @@ func overview(out io.Writer, args []string) error {
 	var help strings.Builder
 	help.WriteString("Usage: waystone COMMAND [arguments] [flags]\n\nCommands:\n")
 	for _, c := range commands() {
-		fmt.Fprintf(&help, "  %-28s %s\n", c.synopsis(), c.summary)
+		fmt.Fprintf(&help, "  %-25s %s\n", c.synopsis(), c.summary)
 	}
 	help.WriteString("\n`waystone COMMAND --help` lists a command's flags, and `waystone --version` prints the version.\n")
 	if _, err := io.WriteString(out, help.String()); err != nil || slices.Contains(args, "--help") || slices.Contains(args, "-h") {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/waystone-engine/waystone/actors/persistence" //nolint:depguard // Like a node, this program puts actors together.
+	"github.com/waystone-engine/waystone/actors/persistence"
 	"github.com/waystone-engine/waystone/internal/adminhttp"
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
@@ -76,10 +76,13 @@ func Run(ctx context.Context, args []string) error {
 	defer func() { _ = server.Close() }() // Nothing on it is worth waiting for.
 
 	logger.Info("ready", "worker", o.name, "store", database.String(), "admin", "http://"+listener.Addr().String())
-	<-ctx.Done()
+	select {
+	case <-ctx.Done():
+	case err = <-conn.Broken():
+	}
 	logger.Info("stopping")
 	worker.Close()
-	return nil
+	return err
 }
 
 func parse(args []string) (options, hclog.Logger, error) {
