@@ -114,7 +114,8 @@ func (n *Node) Leave(ctx context.Context) {
 
 	linger, stop := context.WithTimeout(ctx, leaveLinger)
 	defer stop()
-	for hadPeers && (unaware() > 0 || n.routes.waiting.Load() > 0) && sleep(linger, drainPoll) {
+	for hadPeers && linger.Err() == nil && (unaware() > 0 || n.routes.waiting.Load() > 0) {
+		sleep(linger, drainPoll)
 	}
 	n.flush(ctx)
 }

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/waystone-engine/waystone/internal/seeded"
 	"github.com/waystone-engine/waystone/internal/stats"
 )
 
@@ -80,7 +81,7 @@ func TestOperatorsMoveIsNotUndoneAtOnce(t *testing.T) {
 }
 
 func TestNoMoveIsWorthUndoing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		loaded := func(load, actors int) member { return member{memberRecord: memberRecord{Load: load, Spread: actors}} }
 		from := rapid.IntRange(1, 2000).Draw(t, "from")
 		to, load := rapid.IntRange(0, from).Draw(t, "to"), rapid.IntRange(0, from).Draw(t, "load")

@@ -130,7 +130,7 @@ func (r *route) choose(mine bool) string {
 		return ""
 	}
 	current := n.members.view()
-	target := ""
+	var target string
 	if m, ok := current.find(h.target()); ok && current.takes(m, r.kindName) {
 		target = m.Address
 	} else if !n.draining.Load() && (mine || !r.kind.Spread) {

@@ -27,7 +27,8 @@ func (b *box) RegisterHandlers(invoker actor.MessageInvoker, _ actor.Dispatcher)
 	b.context, _ = invoker.(actor.Context)
 	b.guard, _ = b.context.Actor().(*guard)
 	b.drain = func() {
-		for !b.runTurn() {
+		for idle := false; !idle; {
+			idle = b.runTurn()
 		}
 	}
 }

@@ -37,7 +37,9 @@ func TestPanicStopsTheActorAndLogsItsStack(t *testing.T) {
 				o.Name = "hero/ada"
 				p := spawn(o, fatal)
 				p.send(1, "bad", 2)
-				p.root.Poison(p.pid)
+				if strings.HasPrefix(fatal, "stop") {
+					p.root.Poison(p.pid)
+				}
 				p.want(t, want...)
 				p.wantReportedAndGone(t)
 			})

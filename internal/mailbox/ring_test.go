@@ -4,10 +4,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/waystone-engine/waystone/internal/seeded"
 )
 
 func TestRingIsAQueueThatGivesBackABurstsMemory(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var r ring
 		var pushed, popped int
 		for _, step := range rapid.SliceOf(rapid.IntRange(-2*keptRing, 2*keptRing)).Draw(t, "steps") {
