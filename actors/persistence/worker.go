@@ -76,7 +76,9 @@ func Start(config Config) (*Worker, error) {
 	}
 	w := &Worker{config: config, figures: newFigures(), health: newHealth(config.Logger), unsubscribe: func() {}}
 	w.closing, w.beginClose = context.WithCancel(context.Background())
-	w.system = actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return cli.Slog(config.Logger) }))
+	logger := slog.New(slog.DiscardHandler) // The system announces its start, which tells an operator nothing.
+	w.system = actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return logger }))
+	*logger = *cli.Slog(config.Logger)
 	w.pages, w.actors = w.spawnLanes(pageLanes, pageBatch), w.spawnLanes(actorLanes, actorBatch)
 
 	unsubscribe, err := config.Bus.Subscribe(config.Subjects.Store(), queueGroup, w.take)

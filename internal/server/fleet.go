@@ -2,7 +2,6 @@ package server
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"sync"
@@ -10,37 +9,46 @@ import (
 
 // fleet is the nodes that run in this process, oldest first.
 type fleet struct {
-	mu    sync.RWMutex
-	nodes []*local
-	// last gets a node that has ended and that nothing else in the process should outlast.
-	last chan *local
+	// finish stops the process.
+	finish  func()
+	running sync.WaitGroup
+
+	mu       sync.RWMutex
+	nodes    []*local
+	stopping bool
+	failures []error
 }
 
 var errNoNode = errors.New("no node runs in this process")
 
-// add keeps a node until it has gone. The embedded services outlast it if it has peers, which need
-// them, or if it was killed, so that the console can add the node that takes over.
+// add keeps a node until it has gone.
 func (f *fleet) add(l *local) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.nodes = append(f.nodes, l)
-	go func() {
+	f.running.Go(func() {
 		<-l.gone
-		f.mu.Lock()
-		f.nodes = slices.DeleteFunc(f.nodes, func(other *local) bool { return other == l })
-		f.mu.Unlock()
-		if l.options.embedded() && (l.hadPeers || errors.Is(l.outcome, errKilled)) {
-			if l.outcome != nil {
-				l.logger.Error("the node stopped without saving everything", "error", l.outcome)
-			}
-			l.logger.Info("the node has stopped, while NATS, the worker and the console go on")
-			return
-		}
-		select {
-		case f.last <- l:
-		default:
-		}
-	}()
+		f.remove(l)
+	})
+}
+
+// remove ends the process with its node. The embedded services outlast a node that has peers, which need
+// them, and one that was killed, so that the console can add the node that takes over.
+func (f *fleet) remove(l *local) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.nodes = slices.DeleteFunc(f.nodes, func(other *local) bool { return other == l })
+	switch {
+	case errors.Is(l.outcome, errKilled):
+		l.logger.Warn(errKilled.Error())
+	case f.stopping || !l.options.embedded() || !l.hadPeers:
+		f.failures = append(f.failures, l.outcome)
+		f.finish()
+	case l.outcome != nil:
+		l.logger.Error("the node stopped without saving everything", "error", l.outcome)
+	default:
+		l.logger.Info("NATS, the worker and the console go on, for the other nodes")
+	}
 }
 
 func (f *fleet) all() []*local {
@@ -77,15 +85,12 @@ func (f *fleet) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // drain stops every node at once, so that none hands its actors to another that is about to stop.
 func (f *fleet) drain() error {
-	nodes := f.all()
-	for _, l := range nodes {
+	f.mu.Lock()
+	f.stopping = true
+	for _, l := range f.nodes {
 		l.askToDrain()
 	}
-	var failures []error
-	for _, l := range nodes {
-		if <-l.gone; l.outcome != nil && !errors.Is(l.outcome, errKilled) {
-			failures = append(failures, fmt.Errorf("node %s: %w", l.options.node, l.outcome))
-		}
-	}
-	return errors.Join(failures...)
+	f.mu.Unlock()
+	f.running.Wait()
+	return errors.Join(f.failures...)
 }

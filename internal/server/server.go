@@ -16,6 +16,7 @@ import (
 	"github.com/waystone-engine/waystone/internal/adminhttp"
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
 	"github.com/waystone-engine/waystone/internal/cli"
+	"github.com/waystone-engine/waystone/internal/console"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/replay"
 	"github.com/waystone-engine/waystone/internal/script"
@@ -42,10 +43,12 @@ type server struct {
 	keys       *keys.Ring
 	recordings *replay.Folder
 
-	ports   *ports
-	admin   net.Listener
-	fleet   fleet
-	closers closers
+	ports    *ports
+	admin    net.Listener
+	fleet    fleet
+	console  *console.Console
+	controls *controls // nil with --nats
+	closers  closers
 }
 
 // Run runs a node of a game until the context ends, and then drains it. An operator's drain ends it too.
@@ -54,7 +57,9 @@ func Run(ctx context.Context, game *script.Game, args []string) error {
 	if err != nil {
 		return err
 	}
-	s := &server{options: o, game: game, logger: flags.Logger(), nats: o.nats, fleet: fleet{last: make(chan *local, 1)}}
+	ctx, finish := context.WithCancel(ctx)
+	defer finish()
+	s := &server{options: o, game: game, logger: flags.Logger(), nats: o.nats, fleet: fleet{finish: finish}}
 	defer s.closers.close()
 	if err := s.start(ctx); err != nil {
 		if ctx.Err() != nil {
@@ -64,12 +69,11 @@ func Run(ctx context.Context, game *script.Game, args []string) error {
 	}
 	s.greet()
 
-	select {
-	case <-ctx.Done():
-	case last := <-s.fleet.last:
-		err = last.outcome
+	<-ctx.Done()
+	if s.controls != nil {
+		s.controls.close()
 	}
-	return errors.Join(err, s.fleet.drain())
+	return s.fleet.drain()
 }
 
 func (s *server) start(ctx context.Context) (err error) {
@@ -86,6 +90,11 @@ func (s *server) start(ctx context.Context) (err error) {
 			return err
 		}
 		s.keys, s.nats = s.services.keys, s.services.nats.Options()
+		s.controls = &controls{server: s, crowd: s.newCrowd()}
+		// It opens before the node starts, so that its log has the node's first events.
+		if err := s.openConsole(s.services.conn, s.controls); err != nil {
+			return err
+		}
 	} else if s.keys, err = keys.Load(o.keyFile); err != nil {
 		return err
 	}
@@ -100,15 +109,32 @@ func (s *server) start(ctx context.Context) (err error) {
 		return err
 	}
 	s.fleet.add(first)
+	if !o.embedded() {
+		if err := s.openConsole(first.conn, nil); err != nil {
+			return errors.Join(err, s.fleet.drain())
+		}
+	}
+	s.serve(first)
+	return nil
+}
 
+func (s *server) openConsole(conn *natsbus.Conn, buttons console.Controls) (err error) {
+	s.console, err = console.New(console.Config{Bus: conn, Cluster: s.options.subjects(), Controls: buttons, Loopback: isLoopback(s.options.admin)})
+	if err == nil {
+		s.closers.add(s.console.Close)
+	}
+	return err
+}
+
+func (s *server) serve(first *local) {
 	gatherers := []prometheus.Gatherer{first.stats.Registry}
 	if s.services != nil {
 		gatherers = append(gatherers, s.services.worker.Registry())
 	}
 	routes := adminhttp.Routes(s.fleet.ready, gatherers...)
-	players, admin := cli.Serve(s.ports.players, &s.fleet, logger), cli.Serve(s.admin, routes, logger)
+	s.console.Mount(routes)
+	players, admin := cli.Serve(s.ports.players, &s.fleet, first.logger), cli.Serve(s.admin, routes, first.logger)
 	s.closers.add(func() { _, _ = players.Close(), admin.Close() }) // The process is ending.
-	return nil
 }
 
 func (s *server) greet() {
