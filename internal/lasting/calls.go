@@ -42,7 +42,7 @@ func (e effects) Tell(to string, tell *messages.Tell) {
 // askPrefix keeps the answer to an ask from before a crash from ending a later ask with its number.
 func (h *Host) askPrefix() uint64 { return h.epoch << 44 }
 
-func (e effects) Log(text string) { e.logger.Info("game", "text", text) }
+func (e effects) Log(text string) { e.logger.Info(script.GameLog, "text", text) }
 
 func (e effects) Warn(err error) { e.Host.Warn("a handler made a mistake", "error", err) }
 

@@ -25,6 +25,9 @@ type Shell interface {
 	Warn(err error)
 }
 
+// GameLog is the message under which a line from a handler is logged.
+const GameLog = "game"
+
 // Room is how much more the actor's unsaved posts may grow.
 type Room struct{ Posts, Bytes, Timers int }
 
