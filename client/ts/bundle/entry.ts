@@ -20,15 +20,14 @@ export async function loadMessages(source: string | URL | Uint8Array): Promise<M
   } catch (cause) {
     throw new Error(`the messages are not a FileDescriptorSet with all its imports: make one with "buf build -o FILE.binpb"`, { cause });
   }
-  return {
-    ...registry,
-    schema(name) {
+  return Object.assign(registry, {
+    schema(name: string) {
       const found = registry.getMessage(name);
       if (found) return found;
       const names = [...registry].filter((type) => type.kind === "message").map((type) => type.typeName);
       throw new Error(`there is no message "${name}": use one of ${names.join(", ")}`);
     },
-  };
+  });
 }
 
 async function download(url: string | URL): Promise<Uint8Array> {
