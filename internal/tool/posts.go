@@ -10,7 +10,7 @@ import (
 )
 
 func post(flags *cli.Flags) action {
-	key := flags.String("key", "", "the `TEXT` that names this post, such as an order's id: a second post with it does nothing")
+	key := flags.String("idempotency-key", "", "the `TEXT` that names this post, such as an order's id: a second post with it does nothing")
 	ask := func(ctx context.Context, c admin.Client, args []string) (admin.Accepted, error) {
 		post := admin.BackendPost{Key: *key, To: args[0], Type: args[1]}
 		if len(args) > 2 {
@@ -18,7 +18,7 @@ func post(flags *cli.Flags) action {
 		}
 		switch {
 		case post.Key == "":
-			return admin.Accepted{}, cli.Usagef("--key is missing: give a text that names this post alone, such as an order's id")
+			return admin.Accepted{}, cli.Usagef("--idempotency-key is missing: give a text that names this post alone, such as an order's id")
 		case post.Message != nil && !json.Valid(post.Message):
 			return admin.Accepted{}, cli.Usagef(`the message %.80q is not JSON: quote it for the shell, as in '{"amount": 5}'`, args[2])
 		}

@@ -38,7 +38,7 @@ func commands() []command {
 		{"inspect", "CHARACTER", "Show a character's place, waypoints and sheet", inspect},
 		{"kick", "CHARACTER", "End a character's login", kick},
 		{"delete", "CHARACTER", "Delete a character's data for good", deleteCharacter},
-		{"post", "TO TYPE [JSON]", "Post a message of the game to an actor, once for each --key", post},
+		{"post", "TO TYPE [JSON]", "Post a message of the game to an actor, exactly once", post},
 		{"parked", "", "List the posts that were refused, or kept panicking", parked},
 		{"retry", "SENDER NUMBER", "Deliver a parked post again", retry},
 		{"log-level", "[LEVEL] [NODE]", "Show or change the log level of all nodes, or of one", logLevel},
