@@ -1,0 +1,13 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: waystone
+labels:
+  - pairs:
+      app.kubernetes.io/part-of: waystone
+    includeTemplates: true
+resources:
+  - nats.yaml
+  - network.yaml
+configMapGenerator:
+  - name: nats
+    files: [nats.conf, accounts.conf]
