@@ -74,6 +74,7 @@ type Node struct {
 
 // Start joins the cluster and takes players.
 func Start(ctx context.Context, config Config) (_ *Node, err error) {
+	config.Login.Origins = withLocalOrigins(config.Login.Origins, config.HTTP)
 	n := &Node{config: config, stopWatching: func() {}}
 	n.udp = udp.Serve(config.Socket, udp.Config{Keys: config.Keys, Acceptor: door{n}, Stats: config.Stats, Logger: config.Logger})
 	n.ws = ws.Handler(ws.Config{
