@@ -16,3 +16,11 @@ const (
 	// maxHeaderBytes leaves room for the cookies of a site that shares the game's domain.
 	maxHeaderBytes = 32 << 10
 )
+
+const (
+	// heapTenths of a container's memory are the runtime's. The rest is for the program's code, its
+	// sockets' buffers, and what is allocated while a collection runs.
+	heapTenths = 9
+	// noMemoryLimit is far above any machine's memory, and below the figure that cgroups v1 gives for "none".
+	noMemoryLimit = 1 << 60
+)

@@ -34,6 +34,7 @@ func Usagef(format string, args ...any) error {
 // then 2 for a usage error and 1 for any other.
 func Main(run func(ctx context.Context, args []string) error) {
 	program := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+	limitMemory()
 	ctx, cancel := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
