@@ -160,6 +160,13 @@ func TestDrainingNodeSaysWhyItRefuses(t *testing.T) {
 	n.post(ada).expect(t, 200, "")
 }
 
+func TestRefusingNodeEndsTheConnectionSoThatABalancerChoosesAgain(t *testing.T) {
+	n := start(t, Config{Options: Options{Guests: true}, Refuse: func() string { return "this node is draining" }})
+	if a := n.post(ada).expect(t, 503, "node_unavailable"); a.header.Get("Connection") != "close" {
+		t.Errorf("a browser would try again on the same connection: %v", a.header)
+	}
+}
+
 func TestCrowdBehindOneAddressGetsInButAFloodStarvesNobody(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := start(t, Config{Options: Options{Guests: true}})

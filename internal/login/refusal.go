@@ -51,6 +51,10 @@ func (r *refusal) write(w http.ResponseWriter) {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
+	if r.cause == nodeClosed {
+		// Behind a balancer, only a new connection can reach another node.
+		w.Header().Set("Connection", "close")
+	}
 	writeJSON(w, r.status, struct {
 		Error string `json:"error"`
 		Code  string `json:"code"`
