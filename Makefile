@@ -2,10 +2,9 @@ PKGS      ?= ./...
 TESTFLAGS ?=
 
 PROGRAMS := shard persist-worker waystone bots
-BUF      := go tool -modfile=tools/go.mod buf
-
-LINTER_VERSION := 2.12.2
-LINTER         := $(or $(shell command -v golangci-lint),bin/golangci-lint)
+LINTER   := $(or $(shell command -v golangci-lint),bin/golangci-lint)
+# 'make bin/buf' saves compiling it, where micromamba is installed.
+export BUF := $(or $(wildcard $(CURDIR)/bin/buf),go tool -modfile=$(CURDIR)/tools/go.mod buf)
 
 .PHONY: help build test lint lint-proto generate
 
@@ -30,4 +29,7 @@ generate: ## Regenerate the code that comes from .proto files
 	go generate ./...
 
 bin/golangci-lint:
-	bash .ci/install-linter $(LINTER_VERSION) $@
+	bash .ci/install-tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint 2.12.2 $@
+
+bin/buf:
+	bash .ci/install-tool github.com/bufbuild/buf/cmd/buf 1.66.0 $@
