@@ -40,19 +40,24 @@ func (f forScript) Unlock(scene string, index int) {
 
 func (f forScript) SetMember(group string, member bool) error {
 	c := f.c
-	if member && len(c.record.GetGroups()) >= maxGroups && !slices.Contains(c.record.GetGroups(), group) {
-		return fmt.Errorf("%s belongs to %d groups: leave one first", c.host.Name(), maxGroups)
+	groups := c.script.Room.Groups
+	if groups == nil {
+		groups = c.record.GetGroups()
 	}
+	groups = append([]string{}, groups...)
+	switch at, was := slices.BinarySearch(groups, group); {
+	case member == was:
+		return nil
+	case was:
+		groups = slices.Delete(groups, at, at+1)
+	case len(groups) >= maxGroups:
+		return fmt.Errorf("%s belongs to %d groups: leave one first", c.host.Name(), maxGroups)
+	default:
+		groups = slices.Insert(groups, at, group)
+	}
+	c.script.Room.Groups = groups
 	c.script.Later(func(script.Shell) {
-		at, was := slices.BinarySearch(c.record.GetGroups(), group)
-		switch {
-		case member == was:
-			return
-		case member:
-			c.record.Groups = slices.Insert(c.record.Groups, at, group)
-		default:
-			c.record.Groups = slices.Delete(c.record.Groups, at, at+1)
-		}
+		c.record.Groups = groups
 		c.tellGroup(group, member && c.online())
 	})
 	return nil

@@ -28,8 +28,12 @@ type Shell interface {
 // GameLog is the message under which a line from a handler is logged.
 const GameLog = "game"
 
-// Room is how much more the actor's unsaved posts may grow.
-type Room struct{ Posts, Bytes, Timers int }
+// Room is how much more the actor's unsaved posts may grow. A handler that fails gives back what it took.
+type Room struct {
+	Posts, Bytes, Timers int
+	// Groups are a character's, if handlers have changed them since the last flush. It is never changed in place.
+	Groups []string
+}
 
 // Later queues something that happens only if the running handler succeeds.
 func (s *Script) Later(effect func(Shell)) { s.effects = append(s.effects, effect) }
