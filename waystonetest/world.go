@@ -82,6 +82,7 @@ func isRoutine(level hclog.Level, message string, _ ...any) bool {
 }
 
 func (w *World) close() {
+	w.rig.Logger.SetLevel(hclog.Off) // The nodes would warn of their own end.
 	for _, p := range w.players {
 		p.Close()
 	}
