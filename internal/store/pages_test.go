@@ -30,6 +30,8 @@ func everyBitOfAPageSurvives(f *fixture) {
 	f.same(written(f.own("ada").GetPages()...), written(pages...))
 	f.equal("the last page in SQL",
 		f.value(`SELECT bits FROM character_waypoints WHERE character_id = 'ada' AND scene = 'wilds' AND page = 15`), "-9223372036854775808")
+	f.equal("who has waypoint 1023", f.value(`SELECT character_id FROM character_waypoints
+		WHERE scene = 'wilds' AND page = 1023 / 64 AND (bits >> (1023 % 64)) & 1 = 1`), "ada")
 }
 
 func writesMergeAndConfirmOnlyTheirOwnBits(f *fixture) {

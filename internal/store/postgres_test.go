@@ -1,6 +1,7 @@
 package store
 
 import (
+	"net"
 	"net/url"
 	"runtime"
 	"strings"
@@ -75,6 +76,16 @@ func writesGoOnAfterAReadOnlySpell(t *testing.T, server *pgtest.Server) {
 	}
 	operator.exec(`ALTER DATABASE ` + name + ` RESET default_transaction_read_only`)
 	f.same(f.do(write("ada", page(0, 1))).GetPagesWritten(), written(page(0, 1)))
+}
+
+func aHostThatIsDownIsPassedOver(f *fixture) {
+	listener, err := new(net.ListenConfig).Listen(f.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		f.Fatal(err)
+	}
+	_ = listener.Close()
+	open(f.T, strings.Replace(f.url, "@", "@"+listener.Addr().String()+",", 1)).own("ada")
+	f.equal("actors", f.value(`SELECT count(*) FROM actors`), "1")
 }
 
 func anUnsafeServerSettingIsNamed(f *fixture) {

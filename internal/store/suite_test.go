@@ -68,7 +68,8 @@ func TestPostgreSQL(t *testing.T) {
 	}
 	runSuite(t, schema)
 	runStories(t, schema, commitsAreSynchronousWhateverTheSessionSays, aLockedRowFailsOnlyItsRequest,
-		anErasureWaitsForAWriteInFlight, aReadOnlyDatabaseIsRefused, aWrongPasswordIsNotRepeated, anUnsafeServerSettingIsNamed)
+		anErasureWaitsForAWriteInFlight, aReadOnlyDatabaseIsRefused, aWrongPasswordIsNotRepeated,
+		aHostThatIsDownIsPassedOver, anUnsafeServerSettingIsNamed)
 	t.Run("aLiveDumpHoldsWholeSaves", func(t *testing.T) { aLiveDumpHoldsWholeSaves(t, server) })
 	t.Run("writesGoOnAfterAReadOnlySpell", func(t *testing.T) { writesGoOnAfterAReadOnlySpell(t, server) })
 	t.Run("confirmedWorkOutlivesAnOutage", func(t *testing.T) { confirmedWorkOutlivesAnOutage(open(t, shared.url), server) })
