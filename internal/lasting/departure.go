@@ -3,7 +3,7 @@ package lasting
 import (
 	"time"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 )
 
 // departure is how far an actor has come in stopping as planned, whether to move or because it is idle.
@@ -13,6 +13,9 @@ type departure struct {
 	since  time.Time
 	// version is the save that ends the stage, once it has been asked for.
 	version uint64
+	// slowness is how long the ordinary save took. The last one is given that much longer, twice over,
+	// since it may wait behind another. Otherwise no actor could leave while the database is slow.
+	slowness time.Duration
 }
 
 type stage int
@@ -34,7 +37,7 @@ func (d *departure) begin(reason Reason, now time.Time) {
 	d.reason = reason
 }
 
-func (d *departure) hold(lease *cluster.Lease) {
+func (d *departure) hold(lease clustered.Lease) {
 	d.stage, d.version = holding, 0
 	lease.Hold()
 }
@@ -45,13 +48,13 @@ func (d *departure) held(now time.Time) {
 	}
 }
 
-func (d *departure) cancel(lease *cluster.Lease) {
+func (d *departure) cancel(lease clustered.Lease) {
 	*d = departure{}
 	lease.Resume()
 }
 
 // restart forgets the saves of a state that is being dropped.
-func (d *departure) restart(lease *cluster.Lease) {
+func (d *departure) restart(lease clustered.Lease) {
 	if d.version = 0; d.stage > preparing {
 		d.cancel(lease)
 	}
@@ -98,6 +101,7 @@ func (h *Host) prepare(d *departure) time.Time {
 	lastAnswer, deadline := d.since.Add(workTimeout), d.since.Add(handOverPatience)
 	switch {
 	case h.Committed() >= d.version && h.body.Settled() && (len(h.asks) == 0 || Passed(lastAnswer, h.now)):
+		d.slowness = h.saves.took
 		d.hold(h.lease)
 	case Passed(deadline, h.now):
 		h.Warn("staying on this node, because the database does not confirm a save")
@@ -111,7 +115,7 @@ func (h *Host) prepare(d *departure) time.Time {
 }
 
 func (h *Host) finish(d *departure) time.Time {
-	deadline := d.since.Add(maxFreeze)
+	deadline := d.since.Add(maxFreeze + 2*d.slowness)
 	switch {
 	case d.version == 0 && d.reason == Idle && h.busy():
 		d.cancel(h.lease) // Mail came just before the hold.

@@ -17,6 +17,8 @@ type saves struct {
 	// dueAt is when the next save must start. It is zero while nothing has changed.
 	dueAt   time.Time
 	started time.Time
+	// took is how long the last one needed to be confirmed.
+	took time.Duration
 
 	flight *messages.Save
 	// number is that of the flight's request. It is 0 while the record is being encoded.
@@ -87,7 +89,7 @@ func (h *Host) capture() {
 		reason, record.Handover = h.departure.reason, h.handover()
 	}
 	finish := h.body.Capture(save, record, reason)
-	*s = saves{issued: save.GetVersion(), committed: s.committed, started: h.now, flight: save}
+	*s = saves{issued: save.GetVersion(), committed: s.committed, started: h.now, took: s.took, flight: save}
 
 	root, self := h.ctx.ActorSystem().Root, h.ctx.Self()
 	go func() {
@@ -126,8 +128,8 @@ func (h *Host) saved(reply *messages.StoreReply) {
 	}
 	switch reply.GetSaved().GetOutcome() {
 	case messages.SaveOutcome_SAVE_OUTCOME_COMMITTED:
-		h.saves.flight, h.saves.committed = nil, save.GetVersion()
-		h.spec.Stats.Confirmations.WithLabelValues("state").Observe(h.now.Sub(h.saves.started).Seconds())
+		h.saves.flight, h.saves.committed, h.saves.took = nil, save.GetVersion(), h.now.Sub(h.saves.started)
+		h.spec.Stats.Confirmations.WithLabelValues("state").Observe(h.saves.took.Seconds())
 		h.postsSaved(save)
 		h.answerLasting()
 	case messages.SaveOutcome_SAVE_OUTCOME_FENCED:
