@@ -11,6 +11,7 @@ import (
 
 	"github.com/waystone-engine/waystone/internal/cli"
 	"github.com/waystone-engine/waystone/internal/keys"
+	"github.com/waystone-engine/waystone/internal/scaffold"
 )
 
 // command is one of the program's commands.
@@ -29,6 +30,8 @@ type action func(ctx context.Context, out io.Writer, args []string) error
 func commands() []command {
 	return []command{
 		{"keygen", "", "Print a new key for a cluster", keygen},
+		{"new", "DIR", "Write a small game in a module of its own", newGame},
+		{"generate", "[DIR]", "Compile the .proto files of a folder to Go", generate},
 		{"top", "", "Watch a cluster's nodes, shards, workers and events", top},
 		{"nodes", "", "List the nodes", nodes},
 		{"shards", "", "List the running shards", shards},
@@ -51,6 +54,10 @@ func keygen(*cli.Flags) action {
 		return err
 	}
 }
+
+func newGame(flags *cli.Flags) action { return scaffold.NewCommand(flags) }
+
+func generate(flags *cli.Flags) action { return scaffold.GenerateCommand(flags) }
 
 // Run runs the command that the arguments name.
 func Run(ctx context.Context, args []string) error { return RunTo(ctx, os.Stdout, args) }
