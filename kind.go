@@ -7,7 +7,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/messages"
 	"github.com/waystone-engine/waystone/world"
@@ -89,4 +89,4 @@ func AddPlainKind[C proto.Message](game *Game[C], name string, producer actor.Pr
 
 // PID lets a plain actor send protobuf messages to an address. A character, shard or gameplay
 // actor takes them as tells with no sender. Make a PID in the actor that uses it.
-func PID(to world.Address) *actor.PID { return cluster.Named(string(to)) }
+func PID(to world.Address) *actor.PID { return clustered.Named(string(to)) }

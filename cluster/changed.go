@@ -6,17 +6,9 @@ import (
 	"sync"
 
 	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/waystone-engine/waystone/internal/clustered"
 )
-
-// Changed tells an actor that mail may have been lost, so that it checks its peers: a node left or was
-// lost, or some node's link to NATS broke or came back. Several changes close together come as one.
-type Changed struct {
-	// Isolated is what Node.Isolated returns.
-	Isolated bool
-}
-
-// Essential keeps a full mailbox from dropping the message.
-func (Changed) Essential() {}
 
 // listeners are the unnamed actors that get Changed.
 type listeners struct {
@@ -26,8 +18,7 @@ type listeners struct {
 	kept int
 }
 
-// Notify has an actor on this node get Changed until it stops. Named actors get it anyway.
-func (n *Node) Notify(pid *actor.PID) {
+func (n *incarnation) Notify(pid *actor.PID) {
 	l := &n.listeners
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -37,7 +28,7 @@ func (n *Node) Notify(pid *actor.PID) {
 	l.byID[pid.Id] = pid
 }
 
-func (n *Node) forgetStoppedListeners() {
+func (n *incarnation) forgetStoppedListeners() {
 	maps.DeleteFunc(n.listeners.byID, func(id string, _ *actor.PID) bool {
 		_, alive := n.system.ProcessRegistry.GetLocal(id)
 		return !alive
@@ -46,9 +37,9 @@ func (n *Node) forgetStoppedListeners() {
 }
 
 // spreadChanges has a goroutine of its own because listeners may run inline.
-func (n *Node) spreadChanges() {
+func (n *incarnation) spreadChanges() {
 	for n.changed.await(n.life) && n.gate.pass() {
-		var change any = Changed{Isolated: n.Isolated()}
+		var change any = clustered.Changed{Isolated: n.Isolated()}
 		for _, l := range n.hosting.all() {
 			l.post(change)
 		}

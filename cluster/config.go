@@ -7,59 +7,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/asynkron/protoactor-go/actor"
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/stats"
 	"github.com/waystone-engine/waystone/messages"
 )
 
-// Kind is a sort of named actor.
-type Kind struct {
-	// New makes the actor, on the actor's own goroutine.
-	New func(*Lease) actor.Actor
-	// Spread places a new actor on the least loaded node, and lets it be moved to even out the load.
-	// Any other starts on the node that first sends to it.
-	Spread bool
-}
-
-// Codec decodes a hot message that is not protobuf. The message has the methods WireName() string
-// and AppendWire([]byte) []byte. Within a node it is passed as it is.
-type Codec struct {
-	// Name is the message's WireName.
-	Name string
-	// Decode may keep the bytes.
-	Decode func([]byte) (any, error)
-}
-
-// Config is what a node needs to join.
-type Config struct {
-	// Bus carries mail. If it is a bus.Lossy too, a loss brings Changed.
-	Bus             bus.Bus
-	Members, Owners bus.Bucket
-	Subjects        messages.Subjects
-
-	// Name is unique among the live nodes. Game must be the same on all of them.
-	Name, Game string
-	// UDP and HTTP are where clients reach the node.
-	UDP, HTTP string
-	// KeyIDs returns the ids of the node's keys, the sealing key's first. Every heartbeat calls it.
-	KeyIDs func() []string
-
-	Kinds  map[string]Kind
-	Codecs []Codec
-
-	Logger hclog.Logger
-	Stats  *stats.Node
-
-	// Succeeds says that a member with this name is the caller's dead predecessor, as when the caller
-	// holds the lock on their data folder. Join then does not wait to see it stay silent.
-	Succeeds bool
-}
-
 // complete fills in the defaults and checks the rest.
-func (c *Config) complete() error {
+func complete(c *clustered.Config) error {
 	c.Subjects = cmp.Or(c.Subjects, messages.DefaultSubjects)
 	if c.Logger == nil {
 		c.Logger = hclog.NewNullLogger()

@@ -1,8 +1,8 @@
 // Package cluster owns who is alive, which node runs which named actor, and getting a message there.
 // Games do not need it.
 //
-// A Node is one incarnation of a process in the cluster, with its own actor system. Its PIDs work
-// from any node, and so does Named, which starts an actor on first use. Mail goes at most once. It
+// Join makes one incarnation of a process in the cluster, with its own actor system. Its PIDs work
+// from any node, and so does an actor's name, which starts it on first use. Mail goes at most once. It
 // keeps each sender's order, also across a planned move; when some may have been lost, actors get
 // Changed.
 //

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/stats"
 )
 
-// StartDraining makes the node take no more actors, and tells the others. It returns whether any of
-// them does take actors. While none does, this node still starts those that it needs, until Drain.
-func (n *Node) StartDraining(ctx context.Context) (hasPeers bool) {
+func (n *incarnation) StartDraining(ctx context.Context) (hasPeers bool) {
 	if !n.draining.Swap(true) {
 		n.logger.Info("draining")
 		n.announce(stats.NodeDraining)
@@ -23,16 +22,14 @@ func (n *Node) StartDraining(ctx context.Context) (hasPeers bool) {
 			break
 		}
 	}
-	return slices.ContainsFunc(n.Members(), func(m Member) bool { return m.Address != n.address && !m.Draining })
+	return slices.ContainsFunc(n.Members(), func(m clustered.Member) bool { return m.Address != n.address && !m.Draining })
 }
 
-// Drain hands over every named actor, the Spread ones first. With no peer to take them, they save and
-// stop. It keeps asking until the context ends, and then names those that have not saved.
-func (n *Node) Drain(ctx context.Context) error {
+func (n *incarnation) Drain(ctx context.Context) error {
 	n.StartDraining(ctx)
 	n.hosting.shutDoor()
 	began := time.Now()
-	var unsaved []*Lease
+	var unsaved []*lease
 	for {
 		// Eviction stops the actors too, so what was here before it is what was not saved.
 		leases := n.hosting.all()
@@ -53,8 +50,8 @@ func (n *Node) Drain(ctx context.Context) error {
 }
 
 // askToGo keeps up to drainWidth hand-overs under way.
-func askToGo(leases []*Lease, spreadFirst bool) {
-	spreadFirst = spreadFirst && slices.ContainsFunc(leases, func(l *Lease) bool { return l.route.kind.Spread })
+func askToGo(leases []*lease, spreadFirst bool) {
+	spreadFirst = spreadFirst && slices.ContainsFunc(leases, func(l *lease) bool { return l.route.kind.Spread })
 	room := drainWidth
 	for _, l := range leases {
 		l.update(func() {
@@ -76,7 +73,7 @@ func askToGo(leases []*Lease, spreadFirst bool) {
 	}
 }
 
-func unsavedError(leases []*Lease, cause error) error {
+func unsavedError(leases []*lease, cause error) error {
 	if len(leases) == 0 {
 		return fmt.Errorf("the drain was cut short: %w", cause)
 	}
@@ -88,9 +85,7 @@ func unsavedError(leases []*Lease, cause error) error {
 	return fmt.Errorf("the drain ended (%w) with %d unsaved, among them %q", cause, len(names), names[:min(len(names), maxNamed)])
 }
 
-// Leave removes the node from the cluster and closes it. Actors that are still here stop with no save,
-// so Drain comes first.
-func (n *Node) Leave(ctx context.Context) {
+func (n *incarnation) Leave(ctx context.Context) {
 	defer n.Close()
 	ctx, cancel := context.WithTimeout(ctx, leaveTimeout)
 	defer cancel()
@@ -120,7 +115,7 @@ func (n *Node) Leave(ctx context.Context) {
 	n.flush(ctx)
 }
 
-func (n *Node) removeRecord(ctx context.Context) error {
+func (n *incarnation) removeRecord(ctx context.Context) error {
 	bucket, name := n.members.bucket, n.Name()
 	for tries := 0; ; tries++ {
 		err := n.onOwn(ctx, bucket, name, n.heartbeat.revision, func(revision uint64) error { return bucket.remove(ctx, name, revision) })

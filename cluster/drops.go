@@ -19,12 +19,12 @@ const (
 	busFailed   dropReason = "bus_failed" // counts batches
 )
 
-func (n *Node) count(reason dropReason) {
+func (n *incarnation) count(reason dropReason) {
 	n.config.Stats.MessagesDropped.WithLabelValues(string(reason)).Inc()
 }
 
 // drop counts a message, and now and then logs one.
-func (n *Node) drop(reason dropReason, details ...any) {
+func (n *incarnation) drop(reason dropReason, details ...any) {
 	n.count(reason)
 	n.complaints.Do(func() {
 		n.logger.Warn("dropped a message between actors", append([]any{"reason", string(reason)}, details...)...)

@@ -9,17 +9,18 @@ import (
 
 	"github.com/waystone-engine/waystone/cluster"
 	"github.com/waystone-engine/waystone/internal/bus/membus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/messages"
 )
 
-func ExampleNamed() {
+func ExampleJoin() {
 	network := membus.New(1)
 	defer network.Close()
 	link, heard := network.Endpoint("one"), make(chan string)
 
-	node, err := cluster.Join(context.Background(), cluster.Config{
+	node, err := cluster.Join(context.Background(), clustered.Config{
 		Bus: link, Members: link.Bucket("members"), Owners: link.Bucket("owners"), Name: "one",
-		Kinds: map[string]cluster.Kind{"guild": {New: func(lease *cluster.Lease) actor.Actor {
+		Kinds: map[string]clustered.Kind{"guild": {New: func(lease clustered.Lease) actor.Actor {
 			return actor.ReceiveFunc(func(ctx actor.Context) {
 				if tell, ok := ctx.Message().(*messages.Tell); ok {
 					heard <- fmt.Sprintf("%s on node %s heard from %s", lease.Name(), lease.Node(), tell.GetSender())
@@ -32,7 +33,7 @@ func ExampleNamed() {
 	}
 	defer node.Close()
 
-	node.System().Root.Send(cluster.Named("guild/smiths"), &messages.Tell{Sender: "ada"})
+	node.System().Root.Send(clustered.Named("guild/smiths"), &messages.Tell{Sender: "ada"})
 	fmt.Println(<-heard)
 	// Output: guild/smiths on node one heard from ada
 }

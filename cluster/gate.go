@@ -99,9 +99,7 @@ func (g *gate) stand() bool {
 	return g.life.Err() == nil
 }
 
-// Pause is SIGSTOP for tests, and resume is SIGCONT. In between, heartbeats, mail to and from other
-// nodes, and named actors stand still. The node is not told: it finds out from its clock.
-func (n *Node) Pause() (resume func()) {
+func (n *incarnation) Pause() (resume func()) {
 	frozen := make(chan struct{})
 	if !n.gate.frozen.CompareAndSwap(nil, &frozen) {
 		return func() {}

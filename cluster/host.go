@@ -10,6 +10,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/mailbox"
 )
 
@@ -19,12 +20,12 @@ type hosting struct {
 	total, leaving atomic.Int64
 
 	mu     sync.Mutex
-	leases map[*Lease]struct{}
+	leases map[*lease]struct{}
 	spread int
 	shut   bool
 }
 
-func (h *hosting) add(l *Lease) bool {
+func (h *hosting) add(l *lease) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.shut {
@@ -37,7 +38,7 @@ func (h *hosting) add(l *Lease) bool {
 	return true
 }
 
-func (h *hosting) remove(l *Lease) {
+func (h *hosting) remove(l *lease) {
 	h.total.Add(-int64(l.load))
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -60,7 +61,7 @@ func (h *hosting) isShut() bool {
 	return h.shut
 }
 
-func (h *hosting) all() []*Lease {
+func (h *hosting) all() []*lease {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return slices.Collect(maps.Keys(h.leases))
@@ -72,8 +73,7 @@ func (h *hosting) load() (total, spread int) {
 	return int(h.total.Load()), h.spread
 }
 
-// Hosted returns the names of the actors that run on this node, sorted.
-func (n *Node) Hosted() []string {
+func (n *incarnation) Hosted() []string {
 	var names []string
 	for _, l := range n.hosting.all() {
 		names = append(names, l.Name())
@@ -82,14 +82,13 @@ func (n *Node) Hosted() []string {
 	return names
 }
 
-// Crash stops an actor on this node with no save, and starts it afresh. It is for tests.
-func (n *Node) Crash(name string) {
+func (n *incarnation) Crash(name string) {
 	if l := n.leaseOf(name); l != nil {
 		l.stop(crashed)
 	}
 }
 
-func (n *Node) leaseOf(name string) *Lease {
+func (n *incarnation) leaseOf(name string) *lease {
 	r := n.routes.find(name)
 	if r == nil {
 		return nil
@@ -99,14 +98,14 @@ func (n *Node) leaseOf(name string) *Lease {
 	return r.lease
 }
 
-func (n *Node) abandonAll() {
+func (n *incarnation) abandonAll() {
 	n.hosting.shutDoor()
 	for _, l := range n.hosting.all() {
 		l.Abandon()
 	}
 }
 
-func (n *Node) awaitStopped() {
+func (n *incarnation) awaitStopped() {
 	timeout := time.NewTimer(stopTimeout)
 	defer timeout.Stop()
 	for _, l := range n.hosting.all() {
@@ -126,7 +125,7 @@ func (r *route) host(revision uint64) (started bool) {
 	if r.goal.deliberate {
 		rest = coolDown
 	}
-	l := &Lease{route: r, revision: revision, movable: time.Now().Add(rest), stopped: make(chan struct{})}
+	l := &lease{route: r, revision: revision, movable: time.Now().Add(rest), stopped: make(chan struct{})}
 	options := mailbox.Options{Limit: maxWaiting, Stats: n.config.Stats, Name: r.name}
 	// The lease joins the set once it has a process and before the actor can run.
 	n.system.Root.Spawn(mailbox.Props(func() actor.Actor { return &shell{lease: l} }, options).Configure(
@@ -146,7 +145,7 @@ func (r *route) host(revision uint64) (started bool) {
 }
 
 // vacate decides what becomes of the name of an actor that has stopped.
-func (r *route) vacate(l *Lease) {
+func (r *route) vacate(l *lease) {
 	r.mu.Lock()
 	defer r.unlock()
 	defer close(l.stopped)
@@ -169,7 +168,7 @@ func (r *route) vacate(l *Lease) {
 
 // shell stands between a named actor and its mailbox.
 type shell struct {
-	lease *Lease
+	lease *lease
 	actor actor.Actor
 }
 
@@ -200,13 +199,13 @@ func (s *shell) admit(message any) (holds bool) {
 	switch message.(type) {
 	case *actor.Started:
 		s.actor = l.route.kind.New(l)
-	case Held:
+	case clustered.Held:
 		l.update(func() {
 			l.heldOwed--
 			holds = l.held && l.heldOwed == 0
 		})
 		return holds
-	case HandOver:
+	case clustered.HandOver:
 		l.update(func() {
 			if holds = l.handOver != nil; holds {
 				l.handOver.heard = true

@@ -8,13 +8,14 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/messages"
 )
 
 // wakeQueue is the queue group in which one node takes each Wake.
 const wakeQueue = "nodes"
 
-func (n *Node) subscribe() error {
+func (n *incarnation) subscribe() error {
 	subjects := n.config.Subjects
 	for _, s := range []struct {
 		subject, queue string
@@ -43,12 +44,12 @@ func (n *Node) subscribe() error {
 	return nil
 }
 
-func (n *Node) receive(from string, l letter) {
+func (n *incarnation) receive(from string, l letter) {
 	switch l.kind {
 	case toID, toName, toSystem:
 		n.receiveMessage(cmp.Or(l.address, from), l)
 	case refusal:
-		n.drop(rejected, "type", l.typeName, "by", NodeName(from), "error", string(l.payload))
+		n.drop(rejected, "type", l.typeName, "by", clustered.NodeName(from), "error", string(l.payload))
 	case marker, flushed, moved, adopt:
 		n.receiveNews(from, l)
 	case goodbye:
@@ -56,11 +57,11 @@ func (n *Node) receive(from string, l letter) {
 	case refresh:
 		n.members.hurry.raise()
 	default:
-		n.drop(unknownType, "letter", uint64(l.kind), "from", NodeName(from))
+		n.drop(unknownType, "letter", uint64(l.kind), "from", clustered.NodeName(from))
 	}
 }
 
-func (n *Node) receiveMessage(origin string, l letter) {
+func (n *incarnation) receiveMessage(origin string, l letter) {
 	message, err := l.unpack(n.config.Codecs)
 	if _, ok := message.(actor.SystemMessage); err == nil && l.kind == toSystem && !ok {
 		err = errors.New("it is not a system message")
@@ -72,7 +73,7 @@ func (n *Node) receiveMessage(origin string, l letter) {
 			reason = unknownType
 		}
 		l.typeName = l.typeName[:min(len(l.typeName), maxName)]
-		n.drop(reason, "type", l.typeName, "from", NodeName(origin))
+		n.drop(reason, "type", l.typeName, "from", clustered.NodeName(origin))
 		n.tell(origin, letter{kind: refusal, typeName: l.typeName, payload: []byte(err.Error())})
 		if sender := l.sender(); sender != nil {
 			n.system.Root.Send(sender, &actor.DeadLetterResponse{})
@@ -90,7 +91,7 @@ func (n *Node) receiveMessage(origin string, l letter) {
 }
 
 // receiveNews handles the letters about where a named actor is.
-func (n *Node) receiveNews(from string, l letter) {
+func (n *incarnation) receiveNews(from string, l letter) {
 	if (l.kind == moved || l.kind == flushed) && n.routes.find(l.to) == nil {
 		return
 	}
@@ -113,7 +114,7 @@ func (n *Node) receiveNews(from string, l letter) {
 	}
 }
 
-func (n *Node) receiveStoreReply(data []byte) error {
+func (n *incarnation) receiveStoreReply(data []byte) error {
 	reply := &messages.StoreReply{}
 	if err := proto.Unmarshal(data, reply); err != nil {
 		return err
@@ -122,13 +123,13 @@ func (n *Node) receiveStoreReply(data []byte) error {
 	return nil
 }
 
-func (n *Node) receiveWake(data []byte) error {
+func (n *incarnation) receiveWake(data []byte) error {
 	wake := &messages.Wake{}
 	if err := proto.Unmarshal(data, wake); err != nil {
 		return err
 	}
 	for _, name := range wake.GetActors() {
-		n.system.Root.Send(Named(name), &messages.Wake{Actors: []string{name}})
+		n.system.Root.Send(clustered.Named(name), &messages.Wake{Actors: []string{name}})
 	}
 	return nil
 }

@@ -7,17 +7,14 @@ import (
 	"time"
 
 	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/stats"
 )
 
-// ErrRefused is in the error of a Join that trying again will not mend: the cluster has a live node
-// with this name, another game or another key.
-var ErrRefused = errors.New("cannot join the cluster")
-
 // Join makes a new incarnation a member. A record that stands in its way may be a dead node's, so it
 // is watched for up to three seconds, and evicted if it stays silent.
-func Join(ctx context.Context, config Config) (*Node, error) {
-	if err := config.complete(); err != nil {
+func Join(ctx context.Context, config clustered.Config) (clustered.Node, error) {
+	if err := complete(&config); err != nil {
 		return nil, err
 	}
 	n := newNode(config)
@@ -48,7 +45,7 @@ func (h *heartbeat) join(ctx context.Context) error {
 		if err == nil {
 			err = h.enrol(ctx)
 		}
-		if err == nil || errors.Is(err, ErrRefused) {
+		if err == nil || errors.Is(err, clustered.ErrRefused) {
 			return err
 		}
 		if !errors.Is(err, errWatching) {
@@ -91,7 +88,7 @@ func (h *heartbeat) clearWay(ctx context.Context, watched **view) error {
 				continue
 			}
 		case seen && m.revision > old.revision && h.beatsAgain(m):
-			return fmt.Errorf("%w: %w", ErrRefused, reason)
+			return fmt.Errorf("%w: %w", clustered.ErrRefused, reason)
 		}
 		err = errWatching
 	}

@@ -7,21 +7,22 @@ import (
 	"testing"
 	"time"
 
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/stats"
 )
 
-func withKeys(ids ...string) func(*Config) {
-	return func(c *Config) { c.KeyIDs = func() []string { return ids } }
+func withKeys(ids ...string) func(*clustered.Config) {
+	return func(c *clustered.Config) { c.KeyIDs = func() []string { return ids } }
 }
 
 func TestJoinSaysWhyItIsRefused(t *testing.T) {
 	for name, test := range map[string]struct {
 		node   string
-		adjust func(*Config)
+		adjust func(*clustered.Config)
 		want   string
 	}{
-		"a live node's name":           {"a", func(*Config) {}, `live node already has the name "a"`},
-		"another game":                 {"b", func(c *Config) { c.Game = "chess" }, `another game, "toys" and not "chess"`},
+		"a live node's name":           {"a", func(*clustered.Config) {}, `live node already has the name "a"`},
+		"another game":                 {"b", func(c *clustered.Config) { c.Game = "chess" }, `another game, "toys" and not "chess"`},
 		"another key":                  {"b", withKeys("k2"), "another key"},
 		"a sealing key that they lack": {"b", withKeys("k2", "k1"), "another key"},
 	} {
@@ -29,7 +30,7 @@ func TestJoinSaysWhyItIsRefused(t *testing.T) {
 			inBubble(t, func(t *testing.T, r *rig) {
 				a := r.join("a")
 				_, err := r.tryJoin(test.node, test.adjust)
-				if !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), test.want) {
+				if !errors.Is(err, clustered.ErrRefused) || !strings.Contains(err.Error(), test.want) {
 					t.Fatalf("got %v, want a refusal with %q", err, test.want)
 				}
 				wait(5 * time.Second)
@@ -48,7 +49,7 @@ func TestJoinRefusesNamesThatWouldChangeASubject(t *testing.T) {
 				t.Errorf("node %q: got %v", name, err)
 			}
 		}
-		if _, err := r.tryJoin("a", func(c *Config) { c.Subjects = "eu.west" }); err == nil || !strings.Contains(err.Error(), "cluster name") {
+		if _, err := r.tryJoin("a", func(c *clustered.Config) { c.Subjects = "eu.west" }); err == nil || !strings.Contains(err.Error(), "cluster name") {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -58,7 +59,7 @@ func TestJoinFollowsAKeyRotation(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		var ids atomic.Pointer[[]string]
 		ids.Store(&[]string{"k1"})
-		r.join("a", func(c *Config) { c.KeyIDs = func() []string { return *ids.Load() } })
+		r.join("a", func(c *clustered.Config) { c.KeyIDs = func() []string { return *ids.Load() } })
 		ids.Store(&[]string{"k1", "k2"})
 		wait(time.Second)
 		if b := r.join("b", withKeys("k2", "k1")); len(b.Members()) != 2 {
@@ -70,12 +71,12 @@ func TestJoinFollowsAKeyRotation(t *testing.T) {
 func TestDeadNodesKeepNobodyOut(t *testing.T) {
 	for name, test := range map[string]struct {
 		node     string
-		adjust   func(*Config)
+		adjust   func(*clustered.Config)
 		from, to time.Duration
 	}{
-		"its name, after its silence": {"a", func(*Config) {}, evictAfter, evictAfter + time.Second},
-		"its successor, at once":      {"a", func(c *Config) { c.Succeeds = true }, 0, 50 * time.Millisecond},
-		"another game":                {"b", func(c *Config) { c.Game = "chess" }, evictAfter, evictAfter + time.Second},
+		"its name, after its silence": {"a", func(*clustered.Config) {}, evictAfter, evictAfter + time.Second},
+		"its successor, at once":      {"a", func(c *clustered.Config) { c.Succeeds = true }, 0, 50 * time.Millisecond},
+		"another game":                {"b", func(c *clustered.Config) { c.Game = "chess" }, evictAfter, evictAfter + time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, r *rig) {
@@ -111,7 +112,7 @@ func TestJoinReplacesJunkUnderItsName(t *testing.T) {
 func TestJoinGivesUpWithoutNATS(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		r.net.Outage()
-		if _, err := r.tryJoin("a"); err == nil || errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), "unreachable") {
+		if _, err := r.tryJoin("a"); err == nil || errors.Is(err, clustered.ErrRefused) || !strings.Contains(err.Error(), "unreachable") {
 			t.Fatalf("got %v", err)
 		}
 	})

@@ -5,30 +5,12 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/waystone-engine/waystone/internal/clustered"
 )
 
-// HandOver asks a named actor to go. It answers in its own time with Lease.Hold, and after Held with
-// Lease.Release or Lease.Resume.
-type HandOver struct{}
-
-// Held follows Lease.Hold, after the last mail to the actor's name.
-type Held struct{}
-
-// Rechecked follows Lease.Recheck if the actor is still this node's.
-type Rechecked struct{}
-
-// Essential keeps a full mailbox from dropping the message.
-func (HandOver) Essential() {}
-
-// Essential keeps a full mailbox from dropping the message.
-func (Held) Essential() {}
-
-// Essential keeps a full mailbox from dropping the message.
-func (Rechecked) Essential() {}
-
-// Lease is one life of a named actor on this node. Mail to its name and to its own PID both reach it.
-// No method blocks, and none does anything once the actor has been told to stop.
-type Lease struct {
+// lease implements clustered.Lease, which describes its methods.
+type lease struct {
 	route   *route
 	pid     *actor.PID
 	process actor.Process
@@ -62,17 +44,13 @@ const (
 	crashed
 )
 
-// Name is the actor's name, as "kind/name".
-func (l *Lease) Name() string { return l.route.name }
+func (l *lease) Name() string { return l.route.name }
 
-// Node is the name of the node that it runs on.
-func (l *Lease) Node() string { return l.route.node.Name() }
+func (l *lease) Node() string { return l.route.node.Name() }
 
-// Draining says whether that node is draining.
-func (l *Lease) Draining() bool { return l.route.node.draining.Load() }
+func (l *lease) Draining() bool { return l.route.node.draining.Load() }
 
-// SetLoad says how much of its node the actor takes, such as its number of players.
-func (l *Lease) SetLoad(load int) {
+func (l *lease) SetLoad(load int) {
 	l.update(func() {
 		load = max(0, load)
 		l.route.node.hosting.total.Add(int64(load - l.load))
@@ -80,17 +58,15 @@ func (l *Lease) SetLoad(load int) {
 	})
 }
 
-// Hold makes mail to the actor's name wait in the node. Mail to its own PID still flows.
-func (l *Lease) Hold() {
+func (l *lease) Hold() {
 	l.update(func() {
 		l.held = true
 		l.heldOwed++
-		l.post(Held{})
+		l.post(clustered.Held{})
 	})
 }
 
-// Resume undoes Hold, and cancels a hand-over that the actor has heard of. A drain asks again later.
-func (l *Lease) Resume() {
+func (l *lease) Resume() {
 	l.update(func() {
 		if l.handOver != nil && l.handOver.heard {
 			l.handOver.end(errors.New("it could not save, and stays where it is"))
@@ -101,16 +77,11 @@ func (l *Lease) Resume() {
 	})
 }
 
-// Release stops an actor that has saved. After a HandOver it is started on another node; otherwise it
-// rests until its next mail. Mail that has waited since Hold follows it, in order.
-func (l *Lease) Release() { l.stop(released) }
+func (l *lease) Release() { l.stop(released) }
 
-// Abandon stops an actor that may no longer be this node's. The next mail finds out whose it is.
-func (l *Lease) Abandon() { l.stop(abandoned) }
+func (l *lease) Abandon() { l.stop(abandoned) }
 
-// Recheck finds out whether the actor is still this node's, by a write, because a read may be stale.
-// It tries until it knows. Then the actor gets Rechecked, or is abandoned.
-func (l *Lease) Recheck() {
+func (l *lease) Recheck() {
 	l.update(func() {
 		l.recheckWanted = true
 		if !l.rechecking {
@@ -120,7 +91,7 @@ func (l *Lease) Recheck() {
 	})
 }
 
-func (l *Lease) recheck() {
+func (l *lease) recheck() {
 	n := l.route.node
 	record := encode(ownerRecord{Address: n.address})
 	for tries := 0; n.gate.pass(); {
@@ -138,7 +109,7 @@ func (l *Lease) recheck() {
 		case err == nil:
 			l.update(func() {
 				if l.revision = revision; !l.recheckWanted {
-					l.post(Rechecked{})
+					l.post(clustered.Rechecked{})
 				}
 			})
 		case errors.Is(err, errLost):
@@ -152,7 +123,7 @@ func (l *Lease) recheck() {
 }
 
 // update makes a change under the route's lock, unless the lease is over.
-func (l *Lease) update(change func()) {
+func (l *lease) update(change func()) {
 	l.route.mu.Lock()
 	defer l.route.mu.Unlock()
 	if !l.over {
@@ -160,7 +131,7 @@ func (l *Lease) update(change func()) {
 	}
 }
 
-func (l *Lease) stop(how ending) {
+func (l *lease) stop(how ending) {
 	l.update(func() {
 		l.over, l.ending = true, how
 		l.process.Stop(l.pid)
@@ -168,6 +139,6 @@ func (l *Lease) stop(how ending) {
 }
 
 // open says whether mail to the name goes into the mailbox. It needs the route's lock.
-func (l *Lease) open() bool { return !l.held && !l.over }
+func (l *lease) open() bool { return !l.held && !l.over }
 
-func (l *Lease) post(message any) { l.process.SendUserMessage(l.pid, message) }
+func (l *lease) post(message any) { l.process.SendUserMessage(l.pid, message) }

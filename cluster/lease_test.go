@@ -5,14 +5,16 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/waystone-engine/waystone/internal/clustered"
 )
 
 func TestActorThatEndsIsStartedByItsNextMail(t *testing.T) {
 	for name, end := range map[string]do{
-		"panic":   func(actor.Context, *Lease) { panic("oops") },
-		"stop":    func(ctx actor.Context, _ *Lease) { ctx.Stop(ctx.Self()) },
-		"abandon": func(_ actor.Context, l *Lease) { l.Abandon() },
-		"release": func(_ actor.Context, l *Lease) { l.Hold() },
+		"panic":   func(actor.Context, clustered.Lease) { panic("oops") },
+		"stop":    func(ctx actor.Context, _ clustered.Lease) { ctx.Stop(ctx.Self()) },
+		"abandon": func(_ actor.Context, l clustered.Lease) { l.Abandon() },
+		"release": func(_ actor.Context, l clustered.Lease) { l.Hold() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, r *rig) {
@@ -40,7 +42,9 @@ func TestActorThatEndsIsStartedByItsNextMail(t *testing.T) {
 
 func TestPanicWhileMakingAnActorHarmsNoOther(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
-		a := r.join("a", func(c *Config) { c.Kinds["bomb"] = Kind{New: func(*Lease) actor.Actor { panic("oops") }} })
+		a := r.join("a", func(c *clustered.Config) {
+			c.Kinds["bomb"] = clustered.Kind{New: func(clustered.Lease) actor.Actor { panic("oops") }}
+		})
 		a.tell("bomb/1", 1)
 		r.put(a, "hero/ada")
 		if wait(time.Second); len(a.Hosted()) != 1 {
@@ -67,7 +71,7 @@ func TestMailThatComesWhileAnActorGoesIdleRestartsIt(t *testing.T) {
 		a, b, _ := r.three()
 		r.put(a, "hero/ada")
 		stop := b.stream(time.Millisecond, "hero/ada")
-		a.do("hero/ada", func(_ actor.Context, l *Lease) { l.Hold() })
+		a.do("hero/ada", func(_ actor.Context, l clustered.Lease) { l.Hold() })
 		wait(200 * time.Millisecond)
 		last := stop()
 		wait(time.Second)
@@ -81,26 +85,26 @@ func TestMailThatComesWhileAnActorGoesIdleRestartsIt(t *testing.T) {
 func TestHeldComesOnlyAfterTheLastMail(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		var heard []string
-		a := r.join("a", func(c *Config) {
-			c.Kinds["fickle"] = Kind{New: func(l *Lease) actor.Actor {
+		a := r.join("a", func(c *clustered.Config) {
+			c.Kinds["fickle"] = clustered.Kind{New: func(l clustered.Lease) actor.Actor {
 				return actor.ReceiveFunc(func(ctx actor.Context) {
 					switch message := ctx.Message().(type) {
-					case Held:
+					case clustered.Held:
 						heard = append(heard, "held")
 					case string:
 						if heard = append(heard, message); message == "first" {
 							l.Hold()
-							ctx.Send(Named(l.Name()), "second")
+							ctx.Send(clustered.Named(l.Name()), "second")
 							l.Resume()
 							l.Hold()
-							ctx.Send(Named(l.Name()), "never")
+							ctx.Send(clustered.Named(l.Name()), "never")
 							ctx.Send(ctx.Self(), "own")
 						}
 					}
 				})
 			}}
 		})
-		a.System().Root.Send(Named("fickle/1"), "first")
+		a.System().Root.Send(clustered.Named("fickle/1"), "first")
 		wait(time.Second)
 		if len(heard) != 4 || heard[1] != "second" || heard[2] != "held" || heard[3] != "own" {
 			t.Fatalf("heard %v", heard)
@@ -118,7 +122,7 @@ func TestRecheckAbandonsAnActorThatAnotherNodeHasTaken(t *testing.T) {
 			t.Fatal(err)
 		}
 		heal := a.link.Cut()
-		a.do("hero/ada", func(_ actor.Context, l *Lease) { l.Recheck() })
+		a.do("hero/ada", func(_ actor.Context, l clustered.Lease) { l.Recheck() })
 		wait(time.Second)
 		r.wantOn("hero/ada", "a")
 		heal()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/bus/membus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/messages"
 )
 
@@ -37,18 +38,18 @@ func TestPlainPIDsWorkAcrossNodes(t *testing.T) {
 
 		request := &actor.MessageEnvelope{Message: &messages.Tell{Ask: 7}, Sender: asker}
 		request.SetHeader("trace", "t1")
-		a.System().Root.Send(PID(PeerOf(target)), request)
+		a.System().Root.Send(clustered.PID(clustered.PeerOf(target)), request)
 		arrived := <-got
 		if !proto.Equal(arrived.Message.(proto.Message), &messages.Tell{Ask: 7}) || !arrived.Sender.Equal(asker) || arrived.GetHeader("trace") != "t1" {
 			t.Fatalf("got %+v", arrived)
 		}
 
-		a.signal(PID(PeerOf(target)), &actor.Watch{Watcher: asker})
-		a.System().Root.Stop(PID(PeerOf(target)))
+		a.signal(clustered.PID(clustered.PeerOf(target)), &actor.Watch{Watcher: asker})
+		a.System().Root.Stop(clustered.PID(clustered.PeerOf(target)))
 		if ended, ok := (<-answers).Message.(*actor.Terminated); !ok || !ended.Who.Equal(target) {
 			t.Fatalf("the watcher got %v", ended)
 		}
-		a.System().Root.Send(PID(PeerOf(target)), request)
+		a.System().Root.Send(clustered.PID(clustered.PeerOf(target)), request)
 		if _, ok := (<-answers).Message.(*actor.DeadLetterResponse); !ok || b.dropped(noActor) != 1 {
 			t.Fatal("a request to a stopped actor was not answered and counted")
 		}
@@ -60,11 +61,11 @@ func TestRestartedNodeGetsNoOldMail(t *testing.T) {
 		a, b, _ := r.three()
 		old, _ := b.collect()
 		b.Close()
-		fresh, got := r.join("b", func(c *Config) { c.Succeeds = true }).collect()
+		fresh, got := r.join("b", func(c *clustered.Config) { c.Succeeds = true }).collect()
 		if fresh.Id != old.Id {
 			t.Fatalf("ids %s and %s differ, so this shows nothing", old.Id, fresh.Id)
 		}
-		a.System().Root.Send(PID(PeerOf(old)), &messages.Probe{})
+		a.System().Root.Send(clustered.PID(clustered.PeerOf(old)), &messages.Probe{})
 		if wait(time.Second); len(got) != 0 {
 			t.Fatalf("got %v", <-got)
 		}
@@ -73,9 +74,9 @@ func TestRestartedNodeGetsNoOldMail(t *testing.T) {
 
 func TestUnknownTypeIsCountedAndAnsweredOnce(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
-		a, old := r.join("a"), r.join("old", func(c *Config) { c.Codecs = nil })
+		a, old := r.join("a"), r.join("old", func(c *clustered.Config) { c.Codecs = nil })
 		r.put(old, "hero/ada")
-		a.System().Root.Send(Named("hero/ada"), &blip{[]byte("new")})
+		a.System().Root.Send(clustered.Named("hero/ada"), &blip{[]byte("new")})
 		a.tell("hero/ada", 1)
 		wait(time.Second)
 		if old.dropped(unknownType) != 1 || a.dropped(rejected) != 1 || old.dropped(rejected) != 0 {
@@ -87,9 +88,9 @@ func TestUnknownTypeIsCountedAndAnsweredOnce(t *testing.T) {
 
 func TestRequestOfAnUnknownTypeFailsWithoutWaitingForItsTimeout(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
-		a, old := r.join("a"), r.join("old", func(c *Config) { c.Codecs = nil })
+		a, old := r.join("a"), r.join("old", func(c *clustered.Config) { c.Codecs = nil })
 		r.put(old, "hero/ada")
-		if err := a.System().Root.RequestFuture(Named("hero/ada"), &blip{}, time.Minute).Wait(); !errors.Is(err, actor.ErrDeadLetter) {
+		if err := a.System().Root.RequestFuture(clustered.Named("hero/ada"), &blip{}, time.Minute).Wait(); !errors.Is(err, actor.ErrDeadLetter) {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -103,10 +104,10 @@ func TestBadMailIsDroppedAndCounted(t *testing.T) {
 			a.tell(name, 1)
 		}
 		a.tell("dragon/smaug", 1)
-		a.System().Root.Send(Named("hero/bo"), "not protobuf")
-		a.System().Root.Send(Store(), &messages.Probe{})
+		a.System().Root.Send(clustered.Named("hero/bo"), "not protobuf")
+		a.System().Root.Send(clustered.Store(), &messages.Probe{})
 		a.System().Root.Send(actor.NewPID("b.>", "x"), &messages.Probe{})
-		a.System().Root.Send(PID(nil), &messages.Probe{})
+		a.System().Root.Send(clustered.PID(nil), &messages.Probe{})
 		for _, subject := range []string{a.config.Subjects.Node(a.Address()), a.config.Subjects.StoreReply(a.Address())} {
 			if err := b.link.Publish(bus.Message{Subject: subject, Data: []byte{0xff}}); err != nil {
 				t.Fatal(err)
@@ -158,7 +159,7 @@ func TestMailThatWaitsTogetherSharesABatch(t *testing.T) {
 		for i := range uint64(1000) {
 			a.tell("hero/bo", i+1)
 		}
-		a.System().Root.Send(Named("hero/bo"), &blip{make([]byte, 2*batchSize)})
+		a.System().Root.Send(clustered.Named("hero/bo"), &blip{make([]byte, 2*batchSize)})
 		wait(time.Second)
 		r.wantStream("hero/bo", "a", 1000)
 		if got := r.receipts("hero/bo"); batches > 3 || got[len(got)-1].number != 2*batchSize {
@@ -185,7 +186,7 @@ func TestStoreRequestsAndWakesReachTheirActors(t *testing.T) {
 			t.Fatal(err)
 		}
 		asker, replies := a.collect()
-		a.System().Root.Send(Store(), &messages.StoreRequest{ReplyTo: asker.Id, Number: 9})
+		a.System().Root.Send(clustered.Store(), &messages.StoreRequest{ReplyTo: asker.Id, Number: 9})
 		if reply, _ := (<-replies).Message.(*messages.StoreReply); reply.GetNumber() != 9 {
 			t.Errorf("got %v", reply)
 		}
@@ -223,7 +224,7 @@ func TestLookupsAndRoutesAreBounded(t *testing.T) {
 
 		for i := range maxRoutes {
 			name := string(rune(i + 0x10000))
-			a.routes.add(&route{node: a.Node, name: name, owner: "far@1"})
+			a.routes.add(&route{node: a.incarnation, name: name, owner: "far@1"})
 		}
 		r.put(a, "hero/ada")
 		if size := len(a.routes.some(2 * maxRoutes)); size > maxRoutes {
@@ -267,8 +268,8 @@ func TestMailThatGoesRoundIsDropped(t *testing.T) {
 func sink(t testing.TB, remote bool) (send func(count int)) {
 	r := newRig(t, 1)
 	arrived, message := make(chan struct{}, maxWaiting), &blip{make([]byte, 100)}
-	counting := func(c *Config) {
-		c.Kinds["sink"] = Kind{New: func(*Lease) actor.Actor {
+	counting := func(c *clustered.Config) {
+		c.Kinds["sink"] = clustered.Kind{New: func(clustered.Lease) actor.Actor {
 			return actor.ReceiveFunc(func(ctx actor.Context) {
 				if _, ok := ctx.Message().(*blip); ok {
 					arrived <- struct{}{}
@@ -276,7 +277,7 @@ func sink(t testing.TB, remote bool) (send func(count int)) {
 			})
 		}}
 	}
-	from, pid := r.join("a", counting), Named("sink/1")
+	from, pid := r.join("a", counting), clustered.Named("sink/1")
 	send = func(count int) {
 		for range count {
 			from.System().Root.Send(pid, message)
@@ -287,7 +288,7 @@ func sink(t testing.TB, remote bool) (send func(count int)) {
 	}
 	send(100)
 	if remote {
-		from, pid = r.join("b", counting), Named("sink/1")
+		from, pid = r.join("b", counting), clustered.Named("sink/1")
 		send(100)
 	}
 	return send

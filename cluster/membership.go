@@ -11,7 +11,7 @@ import (
 
 // membership is what the rest of a node knows of the members, and asks of the heartbeat.
 type membership struct {
-	node   *Node
+	node   *incarnation
 	bucket timedBucket
 	kinds  []string
 	// hurry asks for a heartbeat now.
@@ -166,7 +166,7 @@ func (m *membership) pulse() {
 	}
 }
 
-func newMembership(n *Node) *membership {
+func newMembership(n *incarnation) *membership {
 	m := &membership{
 		node:   n,
 		bucket: timedBucket{bucket: n.config.Members, gate: &n.gate},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/bus/membus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/stats"
 )
 
@@ -34,10 +35,10 @@ func TestSilentOwnerIsReplacedWithNoWordFromNATS(t *testing.T) {
 				t.Errorf("announced %v, want a lost once", lost)
 			}
 			if changes := r.takeChanges(); len(changes["b"]) != 1 || len(changes["c"]) != 1 {
-				t.Errorf("got %v, want one Changed on each survivor", changes)
+				t.Errorf("got %v, want one clustered.Changed on each survivor", changes)
 			}
 			if got := r.receipts("hero/cy"); len(got) != 1 || got[0].sender != "changed" {
-				t.Errorf("a named actor got %v, want Changed", got)
+				t.Errorf("a named actor got %v, want clustered.Changed", got)
 			}
 		})
 	}
@@ -112,7 +113,7 @@ func TestIsolatedNodeKeepsItsActorsUntilItLearnsOfItsEviction(t *testing.T) {
 		wait(time.Second)
 
 		r.wantStream("hero/ada", "a", last)
-		if changes := r.takeChanges()["a"]; !a.Isolated() || !slices.Equal(changes, []Changed{{Isolated: true}}) {
+		if changes := r.takeChanges()["a"]; !a.Isolated() || !slices.Equal(changes, []clustered.Changed{{Isolated: true}}) {
 			t.Errorf("isolated is %v after %v", a.Isolated(), changes)
 		}
 		heal()
@@ -134,7 +135,7 @@ func TestEveryNodeHearsWhenAPeerComesBack(t *testing.T) {
 		changes := r.takeChanges()
 		for _, node := range []string{"a", "b", "c"} {
 			if got := changes[node]; len(got) == 0 || got[len(got)-1].Isolated {
-				t.Errorf("%s got %v, want Changed", node, got)
+				t.Errorf("%s got %v, want clustered.Changed", node, got)
 			}
 		}
 		if a.Isolated() || a.isEvicted() {
@@ -182,17 +183,19 @@ func TestWritesThatTimedOutButLandedAreRecognised(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		var beat, claim atomic.Bool
 		beat.Store(true)
-		a := r.join("a", func(c *Config) { c.Members, c.Owners = timesOut{c.Members, &beat}, timesOut{c.Owners, &claim} })
+		a := r.join("a", func(c *clustered.Config) {
+			c.Members, c.Owners = timesOut{c.Members, &beat}, timesOut{c.Owners, &claim}
+		})
 		b := r.join("b")
 		beat.Store(true)
 		claim.Store(true)
 		r.put(a, "hero/ada")
 
 		claim.Store(true)
-		a.do("hero/ada", func(_ actor.Context, l *Lease) { l.Recheck() })
+		a.do("hero/ada", func(_ actor.Context, l clustered.Lease) { l.Recheck() })
 		wait(5 * time.Second)
 		if got := r.receipts("hero/ada"); len(got) != 1 || got[0].sender != "rechecked" {
-			t.Errorf("got %v, want Rechecked", got)
+			t.Errorf("got %v, want clustered.Rechecked", got)
 		}
 
 		claim.Store(true)
@@ -215,7 +218,7 @@ func (farBehind) Get(context.Context, string) (bus.Entry, error) { return bus.En
 func TestReplicaThatIsBehindDoesNotMakeANodeThinkItWasEvicted(t *testing.T) {
 	inBubble(t, func(t *testing.T, r *rig) {
 		var beat atomic.Bool
-		a := r.join("a", func(c *Config) { c.Members = farBehind{timesOut{c.Members, &beat}} })
+		a := r.join("a", func(c *clustered.Config) { c.Members = farBehind{timesOut{c.Members, &beat}} })
 		beat.Store(true)
 		if wait(5 * time.Second); a.isEvicted() || a.Isolated() {
 			t.Fatal("the node gave up a record that is its own")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/stats"
 )
 
@@ -40,22 +41,20 @@ func (h *handOver) end(outcome error) {
 }
 
 // ask needs the route's lock, and no hand-over under way.
-func (l *Lease) ask(to string) *handOver {
+func (l *lease) ask(to string) *handOver {
 	l.handOver = &handOver{to: to, load: l.load, outcome: make(chan error, 1)}
-	l.post(HandOver{})
+	l.post(clustered.HandOver{})
 	return l.handOver
 }
 
-// Move hands an actor that runs on this node to another. It returns once the owner record names that
-// node. If the context ends first, the move may still happen.
-func (n *Node) Move(ctx context.Context, name, toNode string) error {
+func (n *incarnation) Move(ctx context.Context, name, toNode string) error {
 	if err := n.move(ctx, name, toNode); err != nil {
 		return fmt.Errorf("cannot move %q to node %q: %w", name, toNode, err)
 	}
 	return nil
 }
 
-func (n *Node) move(ctx context.Context, name, toNode string) error {
+func (n *incarnation) move(ctx context.Context, name, toNode string) error {
 	l := n.leaseOf(name)
 	if l == nil {
 		return fmt.Errorf("it does not run on node %q", n.Name())
@@ -79,7 +78,7 @@ func (n *Node) move(ctx context.Context, name, toNode string) error {
 	}
 }
 
-func (n *Node) handTo(ctx context.Context, l *Lease, address string) error {
+func (n *incarnation) handTo(ctx context.Context, l *lease, address string) error {
 	var h *handOver
 	l.update(func() {
 		if l.handOver == nil {
@@ -102,7 +101,7 @@ func (r *route) announceMove() {
 	if !r.kind.Spread {
 		return
 	}
-	n, to := r.node, NodeName(r.owner)
+	n, to := r.node, clustered.NodeName(r.owner)
 	_, shard, _ := splitName(r.name)
 	n.logger.Info("moved an actor", "actor", r.name, "to", to)
 	n.config.Stats.Events.Announce(stats.ShardMoved, stats.Fields{"shard": shard, "from": n.Name(), "to": to})

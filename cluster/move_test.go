@@ -13,6 +13,7 @@ import (
 
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/bus/membus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/stats"
 )
 
@@ -115,7 +116,7 @@ func TestActorMovesEvenIfTheNewsOfItIsLost(t *testing.T) {
 		wait(time.Second)
 		r.wantOn("shard/1", "b")
 		r.wantStream("shard/1", "c", 2)
-		if owner := c.routes.find("shard/1").owner; NodeName(owner) != "b" {
+		if owner := c.routes.find("shard/1").owner; clustered.NodeName(owner) != "b" {
 			t.Errorf("the sender still thinks that it is on %q", owner)
 		}
 	})

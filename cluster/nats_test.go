@@ -8,6 +8,7 @@ import (
 
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
 	"github.com/waystone-engine/waystone/internal/bus/natstest"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/stats"
 )
 
@@ -23,7 +24,7 @@ func (r *rig) joinOver(conn *natsbus.Conn, name string) *testNode {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	return &testNode{Node: n}
+	return &testNode{incarnation: n}
 }
 
 // settleIn waits until the nodes know each other, and starts a hero on each.
@@ -86,7 +87,7 @@ func TestRestartOfNATSEvictsNobodyAndMovesNothing(t *testing.T) {
 	r.wantUndisturbed(nodes...)
 	changes := r.takeChanges()
 	for _, n := range nodes {
-		if got := changes[n.Name()]; !slices.Contains(got, Changed{}) {
+		if got := changes[n.Name()]; !slices.Contains(got, clustered.Changed{}) {
 			t.Errorf("%s got %v, want word that it is back", n.Name(), got)
 		}
 	}
@@ -111,7 +112,7 @@ func TestNodesFindOutThatNATSLostItsStorageAndJoinAfresh(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		fresh = append(fresh, &testNode{Node: n})
+		fresh = append(fresh, &testNode{incarnation: n})
 	}
 	r.settleIn(fresh...)
 	fresh[0].tell("hero/b", 1)
@@ -151,6 +152,6 @@ func TestMailOverMaxPayloadCrossesNATS(t *testing.T) {
 	a, b := r.joinOver(server.Dial(), "a"), r.joinOver(server.Dial(), "b")
 	r.settleIn(a, b)
 	const size = 3 << 20
-	a.System().Root.Send(Named("hero/b"), &blip{make([]byte, size)})
+	a.System().Root.Send(clustered.Named("hero/b"), &blip{make([]byte, size)})
 	r.awaitNumber("hero/b", size)
 }

@@ -11,14 +11,15 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"golang.org/x/time/rate"
 
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/stats"
 )
 
 var errOver = errors.New("this node has left the cluster")
 
-// Node is one incarnation of a process in the cluster. Its methods are safe from any goroutine.
-type Node struct {
-	config     Config
+// incarnation implements clustered.Node, which describes its methods.
+type incarnation struct {
+	config     clustered.Config
 	address    string
 	logger     hclog.Logger
 	complaints rate.Sometimes
@@ -49,8 +50,8 @@ type Node struct {
 	orphans atomic.Bool
 }
 
-func newNode(config Config) *Node {
-	n := &Node{config: config, address: newAddress(config.Name), logger: config.Logger, evicted: make(chan struct{}), changed: newSignal()}
+func newNode(config clustered.Config) *incarnation {
+	n := &incarnation{config: config, address: newAddress(config.Name), logger: config.Logger, evicted: make(chan struct{}), changed: newSignal()}
 	n.complaints.Interval = complaintInterval
 	life, cancel := context.WithCancel(context.Background())
 	n.life = life
@@ -68,7 +69,7 @@ func newNode(config Config) *Node {
 	n.outbox.wake, n.outbox.open = newSignal(), map[string]int{}
 	n.owners = timedBucket{bucket: config.Owners, gate: &n.gate, slots: make(chan struct{}, maxOwnerCalls)}
 	n.routes.byName = map[string]*route{}
-	n.hosting.leases = map[*Lease]struct{}{}
+	n.hosting.leases = map[*lease]struct{}{}
 	n.charges.byActor = map[string]charge{}
 	n.listeners.byID = map[string]*actor.PID{}
 	n.orphans.Store(true)
@@ -76,7 +77,7 @@ func newNode(config Config) *Node {
 }
 
 // run starts the goroutines of a node that has joined.
-func (n *Node) run() {
+func (n *incarnation) run() {
 	n.gate.open()
 	ctx, cancel := context.WithCancel(n.life)
 	var beating sync.WaitGroup
@@ -92,40 +93,31 @@ func (n *Node) run() {
 	go n.tidy()
 }
 
-// System returns the node's actor system.
-func (n *Node) System() *actor.ActorSystem { return n.system }
+func (n *incarnation) System() *actor.ActorSystem { return n.system }
 
-// Address is the node's name and incarnation, as in the PIDs of its actors.
-func (n *Node) Address() string { return n.address }
+func (n *incarnation) Address() string { return n.address }
 
-// Name is the node's name.
-func (n *Node) Name() string { return n.config.Name }
+func (n *incarnation) Name() string { return n.config.Name }
 
-// Members returns the members at the last poll, this node among them, sorted by name.
-func (n *Node) Members() []Member {
-	var members []Member
+func (n *incarnation) Members() []clustered.Member {
+	var members []clustered.Member
 	for _, m := range n.members.view().members {
 		members = append(members, m.public())
 	}
 	return members
 }
 
-// Isolated says that the node's heartbeats have not committed for about two seconds. Its actors go
-// on, and can be reached from this node.
-func (n *Node) Isolated() bool { return n.members.isolated.Load() }
+func (n *incarnation) Isolated() bool { return n.members.isolated.Load() }
 
-// Evicted is closed when the node finds that it is no longer a member, because it was evicted or NATS
-// was wiped. Its named actors get only Stopping and Stopped after that. Close it and Join afresh.
-func (n *Node) Evicted() <-chan struct{} { return n.evicted }
+func (n *incarnation) Evicted() <-chan struct{} { return n.evicted }
 
-func (n *Node) evict() {
+func (n *incarnation) evict() {
 	n.logger.Warn("this node was evicted, or NATS has lost its records: it drops all its actors")
 	n.end()
 	close(n.evicted)
 }
 
-// Close drops everything at once, as a crash would, and stops every actor of the node's system.
-func (n *Node) Close() {
+func (n *incarnation) Close() {
 	n.closing.Do(func() {
 		n.end()
 		n.stopEveryActor()
@@ -134,6 +126,6 @@ func (n *Node) Close() {
 	n.awaitStopped()
 }
 
-func (n *Node) announce(kind stats.EventKind) {
+func (n *incarnation) announce(kind stats.EventKind) {
 	n.config.Stats.Events.Announce(kind, stats.Fields{"node": n.config.Name})
 }

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/messages"
 )
 
@@ -35,7 +36,7 @@ type parcel struct {
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 // post sends a message in a letter.
-func (n *Node) post(address string, l letter, message any) {
+func (n *incarnation) post(address string, l letter, message any) {
 	buffer, _ := scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
 	err := l.pack((*buffer)[:0], message)
@@ -53,7 +54,7 @@ func (n *Node) post(address string, l letter, message any) {
 }
 
 // tell sends a letter as it is.
-func (n *Node) tell(address string, l letter) {
+func (n *incarnation) tell(address string, l letter) {
 	o := &n.outbox
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -77,7 +78,7 @@ func (n *Node) tell(address string, l letter) {
 }
 
 // tellPeers sends a letter to every other member.
-func (n *Node) tellPeers(l letter) {
+func (n *incarnation) tellPeers(l letter) {
 	for _, m := range n.members.view().members {
 		if m.Address != n.address {
 			n.tell(m.Address, l)
@@ -85,24 +86,24 @@ func (n *Node) tellPeers(l letter) {
 	}
 }
 
-func (n *Node) postToStore(request *messages.StoreRequest) {
+func (n *incarnation) postToStore(request *messages.StoreRequest) {
 	data, err := proto.Marshal(request)
 	if err != nil {
-		n.drop(unsendable, "to", storeAddress, "error", err)
+		n.drop(unsendable, "to", clustered.StoreAddress, "error", err)
 		return
 	}
 	o := &n.outbox
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if n.hasRoom(len(data)) {
-		o.parcels = append(o.parcels, parcel{address: storeAddress, data: data})
+		o.parcels = append(o.parcels, parcel{address: clustered.StoreAddress, data: data})
 		o.bytes += len(data)
 		o.wake.raise()
 	}
 }
 
 // hasRoom needs the outbox's lock.
-func (n *Node) hasRoom(size int) bool {
+func (n *incarnation) hasRoom(size int) bool {
 	if n.outbox.bytes+size > maxOutbox {
 		n.outbox.overflowed = true
 		n.drop(outboxFull)
@@ -112,7 +113,7 @@ func (n *Node) hasRoom(size int) bool {
 }
 
 // flush waits until the bus has all that was sent before.
-func (n *Node) flush(ctx context.Context) {
+func (n *incarnation) flush(ctx context.Context) {
 	reached := make(chan struct{})
 	n.outbox.mu.Lock()
 	n.outbox.parcels = append(n.outbox.parcels, parcel{reached: reached})
@@ -126,13 +127,13 @@ func (n *Node) flush(ctx context.Context) {
 }
 
 // publish empties the outbox for as long as the node lives.
-func (n *Node) publish() {
+func (n *incarnation) publish() {
 	o := &n.outbox
 	var taken []parcel
 	for o.wake.await(n.life) {
 		o.mu.Lock()
 		for _, sent := range taken {
-			if sent.address != storeAddress && len(o.spare) < spareBatches && cap(sent.data) <= batchSize {
+			if sent.address != clustered.StoreAddress && len(o.spare) < spareBatches && cap(sent.data) <= batchSize {
 				o.spare = append(o.spare, sent.data[:0])
 			}
 		}
@@ -155,14 +156,14 @@ func (n *Node) publish() {
 	}
 }
 
-func (n *Node) publishParcel(p parcel) {
+func (n *incarnation) publishParcel(p parcel) {
 	subjects := n.config.Subjects
 	message := bus.Message{Data: p.data}
 	switch {
 	case p.reached != nil:
 		close(p.reached)
 		return
-	case p.address == storeAddress:
+	case p.address == clustered.StoreAddress:
 		message.Subject, message.Reply = subjects.Store(), subjects.StoreReply(n.address)
 	case isAddress(p.address):
 		message.Subject = subjects.Node(p.address)

@@ -8,6 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/waystone-engine/waystone/internal/clustered"
 )
 
 var errUnknownType = errors.New("this node does not know the type")
@@ -41,7 +43,7 @@ func (l *letter) pack(buffer []byte, message any) (err error) {
 }
 
 // unpack undoes pack.
-func (l *letter) unpack(codecs []Codec) (any, error) {
+func (l *letter) unpack(codecs []clustered.Codec) (any, error) {
 	message, err := l.decode(codecs)
 	if err != nil || l.senderID == "" && len(l.header) == 0 {
 		return message, err
@@ -61,7 +63,7 @@ func (l *letter) sender() *actor.PID {
 	return &actor.PID{Address: l.senderAddress, Id: l.senderID, RequestId: uint32(l.request)}
 }
 
-func (l *letter) decode(codecs []Codec) (any, error) {
+func (l *letter) decode(codecs []clustered.Codec) (any, error) {
 	for _, codec := range codecs {
 		if codec.Name == l.typeName {
 			return codec.Decode(l.payload)

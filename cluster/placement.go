@@ -23,7 +23,7 @@ type charge struct {
 }
 
 // takers returns the members that can be given an actor of a kind, with this node's figures as they are now.
-func (n *Node) takers(kind string) []member {
+func (n *incarnation) takers(kind string) []member {
 	current := n.members.view()
 	var takers []member
 	for _, m := range current.members {
@@ -39,7 +39,7 @@ func (n *Node) takers(kind string) []member {
 }
 
 // place chooses the node for an actor, or returns "" if none takes it.
-func (n *Node) place(r *route, h *handOver) string {
+func (n *incarnation) place(r *route, h *handOver) string {
 	takers := n.takers(r.kindName)
 	if len(takers) == 0 {
 		return ""

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/seeded"
 	"github.com/waystone-engine/waystone/internal/stats"
 )
@@ -16,7 +17,7 @@ func TestBurstOfNewActorsSpreadsOverTheLeastLoadedNodes(t *testing.T) {
 		a, b, c := r.three()
 		d := r.join("d")
 		d.StartDraining(t.Context())
-		older := r.join("older", func(c *Config) { delete(c.Kinds, "shard") })
+		older := r.join("older", func(c *clustered.Config) { delete(c.Kinds, "shard") })
 		r.put(a, "shard/big")
 		wait(3 * time.Second)
 		for _, name := range numbered("shard", 8) {

@@ -8,7 +8,7 @@ import (
 )
 
 // rebalance moves one actor at a time off this node while it is the most loaded.
-func (n *Node) rebalance() {
+func (n *incarnation) rebalance() {
 	for uneven := false; sleep(n.life, rebalanceInterval) && n.gate.pass(); {
 		l, target := n.bestMove()
 		if l != nil && uneven {
@@ -23,7 +23,7 @@ func (n *Node) rebalance() {
 }
 
 // bestMove returns the actor whose move would leave the smallest gap, or nil if none is worth it.
-func (n *Node) bestMove() (best *Lease, target string) {
+func (n *incarnation) bestMove() (best *lease, target string) {
 	members := n.members.view().members
 	busiest := slices.MaxFunc(members, func(a, b member) int { return cmp.Compare(a.Load, b.Load) })
 	if len(members) < 2 || busiest.Address != n.address || n.Isolated() || n.draining.Load() ||

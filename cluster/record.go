@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 )
 
 var (
@@ -36,10 +37,10 @@ func (r memberRecord) mismatch(other memberRecord) error {
 	holds := func(a, b []string) bool { return len(b) == 0 || slices.Contains(a, b[0]) }
 	switch {
 	case r.Game != other.Game:
-		return fmt.Errorf("node %q runs another game, %q and not %q: give each game its own --cluster", NodeName(other.Address), other.Game, r.Game)
+		return fmt.Errorf("node %q runs another game, %q and not %q: give each game its own --cluster", clustered.NodeName(other.Address), other.Game, r.Game)
 	case !holds(r.Keys, other.Keys) || !holds(other.Keys, r.Keys):
 		return fmt.Errorf("node %q has another key, with ids %q against %q here: each node's --key-file must hold the first key of the other's",
-			NodeName(other.Address), other.Keys, r.Keys)
+			clustered.NodeName(other.Address), other.Keys, r.Keys)
 	}
 	return nil
 }
@@ -69,7 +70,7 @@ func ownerKey(name string) string { return base64.RawURLEncoding.EncodeToString(
 // onOwn runs a compare-and-swap on a record of this node's. A conflict does not prove the record
 // lost, because one of the node's own writes may have landed after it timed out. Nor does
 // a stale read, so this one goes to the bucket's leader.
-func (n *Node) onOwn(ctx context.Context, b timedBucket, key string, revision uint64, write func(revision uint64) error) error {
+func (n *incarnation) onOwn(ctx context.Context, b timedBucket, key string, revision uint64, write func(revision uint64) error) error {
 	if err := write(revision); !errors.Is(err, bus.ErrConflict) {
 		return err
 	}
@@ -87,7 +88,7 @@ func (n *Node) onOwn(ctx context.Context, b timedBucket, key string, revision ui
 }
 
 // rewrite replaces a record of this node's, and returns its new revision.
-func (n *Node) rewrite(ctx context.Context, b timedBucket, key string, value []byte, revision uint64) (written uint64, err error) {
+func (n *incarnation) rewrite(ctx context.Context, b timedBucket, key string, value []byte, revision uint64) (written uint64, err error) {
 	err = n.onOwn(ctx, b, key, revision, func(revision uint64) error {
 		written, err = b.swap(ctx, key, value, revision)
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/bus/membus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/stats"
 	"github.com/waystone-engine/waystone/messages"
 )
@@ -30,7 +31,7 @@ type rig struct {
 	doubled  []string            // actors that were started while they ran
 	starts   map[string]int
 	got      map[string][]receipt
-	changes  map[string][]Changed // by node
+	changes  map[string][]clustered.Changed // by node
 	events   map[stats.EventKind][]stats.Fields
 	loads    map[string]int
 	saveDown bool
@@ -43,7 +44,7 @@ type receipt struct {
 }
 
 type testNode struct {
-	*Node
+	*incarnation
 	link *membus.Endpoint
 }
 
@@ -51,7 +52,7 @@ func newRig(t testing.TB, seed uint64) *rig {
 	r := &rig{
 		t: t, net: membus.New(seed),
 		running: map[string][]string{}, starts: map[string]int{}, got: map[string][]receipt{},
-		changes: map[string][]Changed{}, events: map[stats.EventKind][]stats.Fields{}, loads: map[string]int{},
+		changes: map[string][]clustered.Changed{}, events: map[stats.EventKind][]stats.Fields{}, loads: map[string]int{},
 	}
 	t.Cleanup(r.net.Close)
 	return r
@@ -66,21 +67,21 @@ func inBubble(t *testing.T, scenario func(*testing.T, *rig)) {
 	})
 }
 
-func (r *rig) config(name string, link bus.Bus, members, owners bus.Bucket) Config {
+func (r *rig) config(name string, link bus.Bus, members, owners bus.Bucket) clustered.Config {
 	figures := stats.NewNode()
 	figures.Events.Listen(func(kind stats.EventKind, fields stats.Fields) {
 		r.with(func() { r.events[kind] = append(r.events[kind], fields) })
 	})
-	newToy := func(lease *Lease) actor.Actor { return &toy{rig: r, lease: lease} }
-	return Config{
+	newToy := func(lease clustered.Lease) actor.Actor { return &toy{rig: r, lease: lease} }
+	return clustered.Config{
 		Bus: link, Members: members, Owners: owners, Name: name, Game: "toys", Stats: figures,
 		KeyIDs: func() []string { return []string{"k1"} },
-		Kinds:  map[string]Kind{"shard": {New: newToy, Spread: true}, "hero": {New: newToy}},
-		Codecs: []Codec{{Name: "blip", Decode: func(data []byte) (any, error) { return &blip{data}, nil }}},
+		Kinds:  map[string]clustered.Kind{"shard": {New: newToy, Spread: true}, "hero": {New: newToy}},
+		Codecs: []clustered.Codec{{Name: "blip", Decode: func(data []byte) (any, error) { return &blip{data}, nil }}},
 	}
 }
 
-func (r *rig) tryJoin(name string, adjust ...func(*Config)) (*testNode, error) {
+func (r *rig) tryJoin(name string, adjust ...func(*clustered.Config)) (*testNode, error) {
 	link := r.net.Endpoint(name)
 	config := r.config(name, link, link.Bucket("members"), link.Bucket("owners"))
 	for _, change := range adjust {
@@ -90,21 +91,21 @@ func (r *rig) tryJoin(name string, adjust ...func(*Config)) (*testNode, error) {
 	return &testNode{n, link}, err
 }
 
-func (r *rig) start(config Config) (*Node, error) {
+func (r *rig) start(config clustered.Config) (*incarnation, error) {
 	n, err := Join(r.t.Context(), config)
 	if err != nil {
 		return nil, err
 	}
 	r.t.Cleanup(n.Close)
 	n.Notify(n.System().Root.Spawn(actor.PropsFromFunc(func(ctx actor.Context) {
-		if change, ok := ctx.Message().(Changed); ok {
+		if change, ok := ctx.Message().(clustered.Changed); ok {
 			r.with(func() { r.changes[n.Name()] = append(r.changes[n.Name()], change) })
 		}
 	})))
-	return n, nil
+	return n.(*incarnation), nil
 }
 
-func (r *rig) join(name string, adjust ...func(*Config)) *testNode {
+func (r *rig) join(name string, adjust ...func(*clustered.Config)) *testNode {
 	r.t.Helper()
 	n, err := r.tryJoin(name, adjust...)
 	if err != nil {
@@ -145,7 +146,7 @@ func (r *rig) until(what string, limit time.Duration, holds func() bool) time.Du
 }
 
 func (n *testNode) tell(name string, number uint64) {
-	n.System().Root.Send(Named(name), &messages.Tell{Sender: n.Name(), Ask: number})
+	n.System().Root.Send(clustered.Named(name), &messages.Tell{Sender: n.Name(), Ask: number})
 }
 
 // stream sends numbers from 1 to each actor until stop, which returns the last.
@@ -186,7 +187,7 @@ func (n *testNode) isEvicted() bool {
 // put starts an actor on a node.
 func (r *rig) put(n *testNode, name string) {
 	r.t.Helper()
-	n.System().Root.Send(Named(name), &messages.Probe{})
+	n.System().Root.Send(clustered.Named(name), &messages.Probe{})
 	r.until(name+" starts", 5*time.Second, func() bool { return len(r.nodesOf(name)) == 1 })
 	if !slices.Contains(n.Hosted(), name) {
 		r.t.Fatalf("%s started on %v, want %s", name, r.nodesOf(name), n.Name())
@@ -209,7 +210,7 @@ func (r *rig) announced(kind stats.EventKind) (events []stats.Fields) {
 }
 
 // takeChanges returns the Changed that each node has had since the last call.
-func (r *rig) takeChanges() (changes map[string][]Changed) {
+func (r *rig) takeChanges() (changes map[string][]clustered.Changed) {
 	r.with(func() {
 		changes = maps.Clone(r.changes)
 		clear(r.changes)
@@ -254,13 +255,13 @@ func (r *rig) wantStream(name, sender string, last uint64) {
 // toy is a named actor that writes down its mail, and takes saveTime to let go.
 type toy struct {
 	rig   *rig
-	lease *Lease
+	lease clustered.Lease
 }
 
 type (
 	saved struct{}
 	// do runs on the toy's goroutine.
-	do func(actor.Context, *Lease)
+	do func(actor.Context, clustered.Lease)
 )
 
 func (t *toy) Receive(ctx actor.Context) {
@@ -290,9 +291,9 @@ func (t *toy) Receive(ctx actor.Context) {
 		note("wake", 0)
 	case *blip:
 		note("blip", uint64(len(message.data)))
-	case Rechecked:
+	case clustered.Rechecked:
 		note("rechecked", 0)
-	case Changed:
+	case clustered.Changed:
 		note("changed", 0)
 	}
 	r.mu.Unlock()
@@ -300,9 +301,9 @@ func (t *toy) Receive(ctx actor.Context) {
 	switch ctx.Message().(type) {
 	case *actor.Started:
 		t.lease.SetLoad(load)
-	case HandOver:
+	case clustered.HandOver:
 		t.lease.Hold()
-	case Held:
+	case clustered.Held:
 		system, self := ctx.ActorSystem(), ctx.Self()
 		time.AfterFunc(saveTime, func() { system.Root.Send(self, saved{}) })
 	case saved:
@@ -314,7 +315,7 @@ func (t *toy) Receive(ctx actor.Context) {
 	}
 }
 
-func (n *testNode) do(name string, call do) { n.System().Root.Send(Named(name), call) }
+func (n *testNode) do(name string, call do) { n.System().Root.Send(clustered.Named(name), call) }
 
 // blip is a hot message.
 type blip struct{ data []byte }

@@ -3,6 +3,8 @@ package cluster
 import (
 	"sync"
 	"time"
+
+	"github.com/waystone-engine/waystone/internal/clustered"
 )
 
 // mail is a message on its way to a name, or a marker, which has no message.
@@ -22,13 +24,13 @@ type mail struct {
 // new one could overtake that. So this node's senders are parked, and a marker is sent the old way.
 // When the marker has reached the actor, all that went before it has too.
 type route struct {
-	node     *Node
+	node     *incarnation
 	name     string
 	kindName string
-	kind     Kind
+	kind     clustered.Kind
 
 	mu       sync.Mutex
-	lease    *Lease
+	lease    *lease
 	owner    string
 	settling bool
 	goal     goal

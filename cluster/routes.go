@@ -60,7 +60,7 @@ func (t *routes) remove(r *route) {
 }
 
 // lockRoute returns a name's route, locked. If there can be none, it counts a drop and returns nil.
-func (n *Node) lockRoute(name string) *route {
+func (n *incarnation) lockRoute(name string) *route {
 	for {
 		r := n.routes.find(name)
 		if r == nil {
@@ -77,7 +77,7 @@ func (n *Node) lockRoute(name string) *route {
 	}
 }
 
-func (n *Node) addRoute(name string) *route {
+func (n *incarnation) addRoute(name string) *route {
 	kindName, _, ok := splitName(name)
 	if !ok {
 		n.drop(badName, "name", strings.ToValidUTF8(name[:min(len(name), maxName)], "?"))
@@ -101,7 +101,7 @@ func (n *Node) addRoute(name string) *route {
 }
 
 // eachRoute visits up to a number of routes, each under its lock.
-func (n *Node) eachRoute(limit int, visit func(*route)) {
+func (n *incarnation) eachRoute(limit int, visit func(*route)) {
 	for _, r := range n.routes.some(limit) {
 		r.mu.Lock()
 		visit(r)
@@ -110,7 +110,7 @@ func (n *Node) eachRoute(limit int, visit func(*route)) {
 }
 
 // forgetOwner makes the next mail for each actor of an ended node look for its owner afresh.
-func (n *Node) forgetOwner(address string) {
+func (n *incarnation) forgetOwner(address string) {
 	n.eachRoute(maxRoutes, func(r *route) {
 		if r.owner == address {
 			r.owner, r.sent = "", false
@@ -119,7 +119,7 @@ func (n *Node) forgetOwner(address string) {
 }
 
 // forgetUnused drops the cached owners that nothing has used since the last call.
-func (n *Node) forgetUnused() {
+func (n *incarnation) forgetUnused() {
 	n.eachRoute(maxRoutes, func(r *route) {
 		if !r.used {
 			r.owner, r.sent = "", false

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 )
 
 var errNoTaker = errors.New("no node takes actors")
@@ -175,7 +176,7 @@ func (r *route) settleAt(address string, revision uint64) error {
 			n.tellPeers(letter{kind: moved, to: r.name, address: address})
 			r.announceMove()
 			if h.to != address {
-				failure = fmt.Errorf("it went to node %q instead", NodeName(address))
+				failure = fmt.Errorf("it went to node %q instead", clustered.NodeName(address))
 			}
 		}
 		r.settled(failure)

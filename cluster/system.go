@@ -7,11 +7,12 @@ import (
 	"github.com/asynkron/protoactor-go/eventstream"
 
 	"github.com/waystone-engine/waystone/internal/cli"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/messages"
 )
 
 // newSystem makes the node's actor system, in which every PID of the cluster works.
-func (n *Node) newSystem() *actor.ActorSystem {
+func (n *incarnation) newSystem() *actor.ActorSystem {
 	logger := slog.New(slog.DiscardHandler) // Until the system has announced itself.
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return logger }))
 	*logger = *cli.Slog(n.logger)
@@ -27,9 +28,9 @@ func (n *Node) newSystem() *actor.ActorSystem {
 	system.ProcessRegistry.Address = n.address
 	system.ProcessRegistry.RegisterAddressResolver(func(pid *actor.PID) (actor.Process, bool) {
 		switch pid.Address {
-		case namedAddress:
+		case clustered.NamedAddress:
 			return namedProcess{sendOnly{n}}, true
-		case storeAddress:
+		case clustered.StoreAddress:
 			return storeProcess{sendOnly{n}}, true
 		default:
 			return remoteProcess{n}, isAddress(pid.Address)
@@ -38,7 +39,7 @@ func (n *Node) newSystem() *actor.ActorSystem {
 	return system
 }
 
-func (n *Node) deadLetter(dead *actor.DeadLetterEvent) {
+func (n *incarnation) deadLetter(dead *actor.DeadLetterEvent) {
 	switch message := dead.Message.(type) {
 	case *actor.Watch:
 		n.signal(message.Watcher, &actor.Terminated{Who: dead.PID, Why: actor.TerminatedReason_NotFound})
@@ -52,13 +53,13 @@ func (n *Node) deadLetter(dead *actor.DeadLetterEvent) {
 }
 
 // signal sends a system message.
-func (n *Node) signal(pid *actor.PID, message any) {
+func (n *incarnation) signal(pid *actor.PID, message any) {
 	process, _ := n.system.ProcessRegistry.Get(pid)
 	process.SendSystemMessage(pid, message)
 }
 
 // stopEveryActor stops the actors that have no name too, so that their timers end.
-func (n *Node) stopEveryActor() {
+func (n *incarnation) stopEveryActor() {
 	var ids []string
 	for _, bucket := range n.system.ProcessRegistry.LocalPIDs.LocalPIDs {
 		bucket.IterCb(func(id string, process any) {
@@ -74,7 +75,7 @@ func (n *Node) stopEveryActor() {
 
 // remoteProcess stands for every actor on another node. A watcher hears when such an actor stops,
 // but not when its node is lost: that is what Changed is for.
-type remoteProcess struct{ node *Node }
+type remoteProcess struct{ node *incarnation }
 
 func (p remoteProcess) SendUserMessage(pid *actor.PID, message any) {
 	p.node.post(pid.Address, letter{kind: toID, to: pid.Id}, message)
@@ -87,7 +88,7 @@ func (p remoteProcess) SendSystemMessage(pid *actor.PID, message any) {
 func (p remoteProcess) Stop(pid *actor.PID) { p.SendSystemMessage(pid, &actor.Stop{}) }
 
 // sendOnly is the part of a process that can be neither watched nor stopped.
-type sendOnly struct{ node *Node }
+type sendOnly struct{ node *incarnation }
 
 func (p sendOnly) SendSystemMessage(pid *actor.PID, _ any) { p.node.drop(unsendable, "to", pid.Id) }
 func (p sendOnly) Stop(pid *actor.PID)                     { p.SendSystemMessage(pid, nil) }

@@ -9,7 +9,7 @@ import (
 
 // tidy keeps the node's cache, and the owners bucket, from growing with every name ever used. The
 // member whose name sorts first sweeps the bucket.
-func (n *Node) tidy() {
+func (n *incarnation) tidy() {
 	swept := time.Now()
 	for sleep(n.life, tidyInterval) && n.gate.pass() {
 		n.forgetUnused()
@@ -25,7 +25,7 @@ func (n *Node) tidy() {
 }
 
 // sweep deletes the records of actors that have had no mail since their node ended.
-func (n *Node) sweep() error {
+func (n *incarnation) sweep() error {
 	entries, err := n.owners.list(n.life, sweepTimeout)
 	if err != nil {
 		return err

@@ -7,17 +7,8 @@ import (
 	"time"
 
 	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 )
-
-// Member is a node of the cluster.
-type Member struct {
-	Name, Address string
-	// UDP and HTTP are where clients reach it.
-	UDP, HTTP string
-	// Load is the sum of what its actors gave Lease.SetLoad.
-	Load     int
-	Draining bool
-}
 
 type member struct {
 	memberRecord
@@ -27,8 +18,8 @@ type member struct {
 	heard time.Time
 }
 
-func (m member) public() Member {
-	return Member{Name: m.name, Address: m.Address, UDP: m.UDP, HTTP: m.HTTP, Load: m.Load, Draining: m.Draining}
+func (m member) public() clustered.Member {
+	return clustered.Member{Name: m.name, Address: m.Address, UDP: m.UDP, HTTP: m.HTTP, Load: m.Load, Draining: m.Draining}
 }
 
 // view is the members at one poll, sorted by name. It never changes.
@@ -42,7 +33,7 @@ func (v *view) next(now time.Time, entries []bus.Entry) *view {
 	next := &view{at: now, members: make([]member, 0, len(entries))}
 	for _, entry := range entries {
 		m := member{name: entry.Key, revision: entry.Revision, heard: now}
-		if json.Unmarshal(entry.Value, &m.memberRecord) != nil || !isAddress(m.Address) || NodeName(m.Address) != m.name {
+		if json.Unmarshal(entry.Value, &m.memberRecord) != nil || !isAddress(m.Address) || clustered.NodeName(m.Address) != m.name {
 			continue
 		}
 		if old, ok := v.find(m.Address); ok && old.revision == m.revision {
@@ -63,7 +54,7 @@ func (v *view) named(name string) (member, bool) {
 }
 
 func (v *view) find(address string) (member, bool) {
-	m, ok := v.named(NodeName(address))
+	m, ok := v.named(clustered.NodeName(address))
 	return m, ok && m.Address == address
 }
 

@@ -8,14 +8,14 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/lasting"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/messages"
 )
 
 // Kind returns what a node needs to run a game's characters.
-func Kind(env lasting.Env) cluster.Kind {
+func Kind(env lasting.Env) clustered.Kind {
 	return lasting.Kind(&lasting.Spec{Env: env, Start: start, Waypoints: true, SaveAfter: saveAfter, IdleAfter: idleAfter})
 }
 
@@ -51,7 +51,7 @@ func start(host *lasting.Host, loaded lasting.Loaded) (lasting.Body, error) {
 	c.stream.restore(host.Run(), loaded.Handover)
 	c.commands.restore(loaded.Handover, host.Now())
 	if c.online() {
-		c.session.pid = cluster.PID(c.record.GetConnection())
+		c.session.pid = clustered.PID(c.record.GetConnection())
 		c.doubtConnection()
 		c.stream.needsSpawn = true // A sheet that was held back for a slow client is not handed over.
 	}
@@ -87,7 +87,7 @@ func (c *character) Receive(message any) {
 		c.kick(msg)
 	case *messages.Inspect:
 		c.answerOperator(msg.GetReplyTo())
-	case cluster.Changed:
+	case clustered.Changed:
 		c.doubtConnection()
 		c.doubtPlace()
 	default:

@@ -8,7 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/messages"
 )
@@ -60,7 +60,7 @@ func (c *character) answerOperator(peer *messages.Peer) {
 		profile.Account, profile.Pages, profile.Online = c.record.GetAccount(), c.waypoints.pages(c.game), c.online()
 	}
 	if profile.GetOnline() {
-		profile.Shard, profile.ConnectionNode = c.record.GetShard(), cluster.NodeName(c.record.GetConnection().GetAddress())
+		profile.Shard, profile.ConnectionNode = c.record.GetShard(), clustered.NodeName(c.record.GetConnection().GetAddress())
 	}
-	c.host.SendTo(cluster.PID(peer), profile)
+	c.host.SendTo(clustered.PID(peer), profile)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/lasting"
 	"github.com/waystone-engine/waystone/messages"
 )
@@ -73,7 +73,7 @@ func (s *session) whyEnded(peer *messages.Peer) *messages.Closed {
 }
 
 func (c *character) end(peer *messages.Peer, why *messages.Closed) {
-	c.host.SendTo(cluster.PID(peer), &messages.Ended{Closed: why})
+	c.host.SendTo(clustered.PID(peer), &messages.Ended{Closed: why})
 }
 
 func (c *character) attach(attach *messages.Attach) {
@@ -116,7 +116,7 @@ func (c *character) connect(attach *messages.Attach, why *messages.Closed) {
 	}
 	c.disconnect(why)
 	record.Connection, record.Link, record.RestedSinceMs = attach.GetConnection(), attach.GetLink(), 0
-	s.pid, s.owed, s.fresh, s.giveUp = cluster.PID(attach.GetConnection()), true, true, time.Time{}
+	s.pid, s.owed, s.fresh, s.giveUp = clustered.PID(attach.GetConnection()), true, true, time.Time{}
 	c.stream.rewind()
 	c.host.Save()
 }

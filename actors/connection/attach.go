@@ -3,7 +3,7 @@ package connection
 import (
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/messages"
 )
 
@@ -20,7 +20,7 @@ type binding struct {
 	retry    backoff
 }
 
-func (c *connection) peer() *messages.Peer { return cluster.PeerOf(c.pid) }
+func (c *connection) peer() *messages.Peer { return clustered.PeerOf(c.pid) }
 
 func (c *connection) tellCharacter(message any) {
 	if !c.gone.Load() {

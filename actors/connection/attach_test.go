@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil"
 
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/messages"
 	"github.com/waystone-engine/waystone/rewind"
@@ -18,7 +19,7 @@ const (
 )
 
 func TestWelcomeComesFirstWithATicketThatResumesTheLogin(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.connect(keys.Ticket{Character: "ada", Account: "acme"}, &messages.Hello{Link: 3})
 		p.command(&messages.Command{Claim: &messages.Claim{}})
 		p.command(&messages.Command{})
@@ -47,7 +48,7 @@ func TestWelcomeComesFirstWithATicketThatResumesTheLogin(t *testing.T) {
 }
 
 func TestLinkIsClosedIfItsCharacterNeverAnswers(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.connect(keys.Ticket{Character: "ada"}, nil)
 		s.run(attachTimeout + linger)
 		p.wantClosed(nodeUnavailable)
@@ -56,7 +57,7 @@ func TestLinkIsClosedIfItsCharacterNeverAnswers(t *testing.T) {
 }
 
 func TestLoginIsRefusedUnderABadRewindPolicy(t *testing.T) {
-	onStage(t, Config{Rewind: rewind.Policy{Capacity: -1}}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{Rewind: rewind.Policy{Capacity: -1}}, func(s *stage) {
 		p := s.seat("ada")
 		s.run(linger)
 		p.wantClosed(messages.CloseCode_CLOSE_CODE_REFUSED)
@@ -64,7 +65,7 @@ func TestLoginIsRefusedUnderABadRewindPolicy(t *testing.T) {
 }
 
 func TestWelcomedConnectionAttachesAfterAProbeForAsLongAsItTakes(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		s.answer("ada", nil)
 		p.tell(&messages.Probe{})
@@ -79,7 +80,7 @@ func TestWelcomedConnectionAttachesAfterAProbeForAsLongAsItTakes(t *testing.T) {
 }
 
 func TestSteadyPlayIsOnePacketAFrameAndNoMailToTheCharacter(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		before, _ := p.wire()
 		p.ticks = nil
@@ -105,7 +106,7 @@ func TestSteadyPlayIsOnePacketAFrameAndNoMailToTheCharacter(t *testing.T) {
 
 func TestEndedIsPassedOnAndTheConnectionStops(t *testing.T) {
 	for _, silent := range []bool{false, true} {
-		onStage(t, Config{}, func(s *stage) {
+		onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 			p := s.play("ada")
 			p.silent = silent
 			p.tell(&messages.Ended{Closed: &messages.Closed{Code: messages.CloseCode_CLOSE_CODE_DISPLACED, Reason: "elsewhere"}})
@@ -132,7 +133,7 @@ func TestLeavingDetachesAndLeavesNothingRunning(t *testing.T) {
 		"silence":   {func(p *player) { p.silent = true }, silenceTimeout + linger + 2*tick, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onStage(t, Config{}, func(s *stage) {
+			onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 				p := s.play("ada")
 				test.leave(p)
 				s.run(test.within)
@@ -151,7 +152,7 @@ func TestLeavingDetachesAndLeavesNothingRunning(t *testing.T) {
 }
 
 func TestDetachIsRepeatedAFewTimes(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		s.deaf = true
 		p := s.play("ada")
 		p.server.Closed()
@@ -163,7 +164,7 @@ func TestDetachIsRepeatedAFewTimes(t *testing.T) {
 }
 
 func TestTicketIsRefreshedEachMinuteAndWhenTheMembersChange(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		s.join("core", s.network.Endpoint("core"))
 		leaving := s.join("leaving", s.network.Endpoint("leaving"))
@@ -181,7 +182,7 @@ func TestTicketIsRefreshedEachMinuteAndWhenTheMembersChange(t *testing.T) {
 }
 
 func TestIsolatedNodeRedirectsAndRefusesUntilItIsBack(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		heal := s.uplink.Cut()
 		s.run(7 * time.Second)
@@ -200,7 +201,7 @@ func TestIsolatedNodeRedirectsAndRefusesUntilItIsBack(t *testing.T) {
 }
 
 func TestDrainRedirectsWhilePlayGoesOnAndThenLogsEveryoneOut(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		s.Redirect()
 		p.ticks = nil
@@ -218,7 +219,7 @@ func TestDrainRedirectsWhilePlayGoesOnAndThenLogsEveryoneOut(t *testing.T) {
 }
 
 func TestFullNodeRefusesLoginsAndTakesResumes(t *testing.T) {
-	onStage(t, Config{MaxConnections: 1}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{MaxConnections: 1}, func(s *stage) {
 		s.play("ada")
 		if got := s.Admit(keys.Ticket{Character: "bob"}); got.GetCode() != messages.CloseCode_CLOSE_CODE_REFUSED || got.Reason == "" {
 			s.Errorf("a new login gets %v", got)
@@ -228,7 +229,7 @@ func TestFullNodeRefusesLoginsAndTakesResumes(t *testing.T) {
 }
 
 func TestClosingTheGatewayIsACrash(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		s.Close()
 		s.run(time.Second)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/link"
 	"github.com/waystone-engine/waystone/internal/snapshot"
@@ -67,7 +68,7 @@ type arenas struct {
 }
 
 func newArenas(b *testing.B) *arenas {
-	a := &arenas{stage: newStage(b, Config{BytesPerSecond: 1 << 30}), mirrors: make([]mirror, benchShards*benchSeats)}
+	a := &arenas{stage: newStage(b, assembly.GatewayConfig{BytesPerSecond: 1 << 30}), mirrors: make([]mirror, benchShards*benchSeats)}
 	a.forgets = true
 	return a
 }
@@ -98,8 +99,8 @@ func (a *arenas) prepare() (packets int) {
 	for i := range a.mirrors {
 		packets += a.mirrors[i].answer(a.stage, now, scratch)
 	}
-	a.Gateway.mu.Lock()
-	defer a.Gateway.mu.Unlock()
+	a.gateway.mu.Lock()
+	defer a.gateway.mu.Unlock()
 	for shard := range a.showings {
 		a.showings[shard] = &showing{
 			relay: a.relays[fmt.Sprint("arena/", shard)], at: now, frame: populate(frameAt(1, 1, a.tick), benchSeats),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil"
 
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/link"
 	"github.com/waystone-engine/waystone/messages"
@@ -36,7 +37,7 @@ func submitted(p *player) (pairs [][2]uint64, submits []*messages.Submit) {
 }
 
 func TestCommandsAreSubmittedInOrderUntilTheirResultsPass(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		for range 3 {
 			p.command(&messages.Command{Payload: []byte("go")})
@@ -72,7 +73,7 @@ func TestCommandsAreSubmittedInOrderUntilTheirResultsPass(t *testing.T) {
 }
 
 func TestFlooderIsRefusedWhileItsTransferAndOthersGoOn(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		flooder, other := s.play("mallory"), s.play("ada")
 		for range 1000 {
 			flooder.command(&messages.Command{})
@@ -101,7 +102,7 @@ func TestFlooderIsRefusedWhileItsTransferAndOthersGoOn(t *testing.T) {
 }
 
 func TestRefusedRepeatGoesToTheCharacterSinceItMayHaveRun(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		p.command(&messages.Command{AgeMs: 40, Payload: []byte("shot"), Claim: &messages.Claim{View: 1}})
 		s.run(2 * tick)
@@ -126,7 +127,7 @@ func TestClientsThatBreakTheProtocolAreToldAndLoggedOut(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onStage(t, Config{}, func(s *stage) {
+			onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 				p := s.play("mallory")
 				misbehave(p)
 				s.run(5 * tick)
@@ -138,7 +139,7 @@ func TestClientsThatBreakTheProtocolAreToldAndLoggedOut(t *testing.T) {
 }
 
 func TestClientThatOutrunsItsRefusalsIsLoggedOut(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("mallory")
 		for seq := range uint64(4) {
 			p.tell(sheet(seq+1, link.MaxQueued/4-32))
@@ -153,7 +154,7 @@ func TestClientThatOutrunsItsRefusalsIsLoggedOut(t *testing.T) {
 }
 
 func TestMessageOfAnUnknownKindIsCountedAndIgnored(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		s.must(p.endpoint.Send([]byte{15<<3 | 2, 0}, link.SendOptions{}))
 		s.run(2 * tick)
@@ -164,7 +165,7 @@ func TestMessageOfAnUnknownKindIsCountedAndIgnored(t *testing.T) {
 }
 
 func TestPacketsPastTheWorkLimitAreDroppedUnread(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("mallory")
 		s.run(time.Second)
 		for range 3 * workBurst {
@@ -177,7 +178,7 @@ func TestPacketsPastTheWorkLimitAreDroppedUnread(t *testing.T) {
 }
 
 func TestOnlyClaimsThatTheBudgetPaidForLeaveTheConnection(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("mallory")
 		s.run(time.Second)
 		deep := float64(p.ticks[len(p.ticks)-1]) - 10
@@ -200,7 +201,7 @@ func TestOnlyClaimsThatTheBudgetPaidForLeaveTheConnection(t *testing.T) {
 }
 
 func TestHonestClaimsOnASlowLossyLinkAreNeverClamped(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		p.latency, p.loss = 75*time.Millisecond, 0.05
 		s.run(2 * time.Second)
@@ -248,7 +249,7 @@ func lastConfirmed(p *player) uint64 {
 }
 
 func TestDeliveriesGoOnFromTheHelloInOrderAndOnce(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		s.answer("ada", attachedAt(2, firstShard, 1, 1, 1))
 		p := s.connect(keys.Ticket{Character: "ada", Login: firstLogin}, &messages.Hello{Link: 2, Received: &messages.Cursor{Stream: 2, Seq: 5}})
 		s.run(tick)
@@ -277,7 +278,7 @@ func TestDeliveriesGoOnFromTheHelloInOrderAndOnce(t *testing.T) {
 }
 
 func TestLargeDeliveriesDoNotWaitForFramesAndWhatDoesNotFitComesAgain(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		for _, want := range [][]uint64{{101, 102, 103}, {101, 102, 103, 104, 105}} {
 			for seq := range uint64(5) {
@@ -299,7 +300,7 @@ func FuzzClientMessage(f *testing.F) {
 	f.Add([]byte{0x0a, 0x0f, 0x08, 0x01, 0x42, 0x0b, 0x08, 0x01, 0x11, 0, 0, 0, 0, 0, 0, 0x5a, 0x40})
 	f.Add([]byte{0x12, 0x00})
 	f.Fuzz(func(t *testing.T, message []byte) {
-		onStage(t, Config{}, func(s *stage) {
+		onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 			p := s.play("mallory")
 			s.must(p.endpoint.Send(message[:min(len(message), link.MaxMessage)], link.SendOptions{}))
 			if s.run(2 * tick); testutil.ToFloat64(s.figures.Panics) != 0 {

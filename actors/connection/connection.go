@@ -5,7 +5,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/link"
 	"github.com/waystone-engine/waystone/internal/snapshot"
@@ -43,7 +43,7 @@ type connection struct {
 	inputs    bucket
 }
 
-func newConnection(now time.Time, g *Gateway, ticket keys.Ticket, hello *messages.Hello, client transport.Link) *connection {
+func newConnection(now time.Time, g *gateway, ticket keys.Ticket, hello *messages.Hello, client transport.Link) *connection {
 	c := &connection{
 		now:      now,
 		client:   client,
@@ -51,7 +51,7 @@ func newConnection(now time.Time, g *Gateway, ticket keys.Ticket, hello *message
 		opened:   now,
 		sampleAt: now.Add(sampleInterval),
 		character: binding{
-			pid:  cluster.Named(messages.KindCharacter + "/" + ticket.Character),
+			pid:  clustered.Named(messages.KindCharacter + "/" + ticket.Character),
 			name: ticket.Character, account: ticket.Account, login: ticket.Login, link: hello.GetLink(), asking: true,
 		},
 		limiter: newLimiter(now, g.config.CommandsPerSecond, g.config.Rewind, g.config.NoRewind),
@@ -97,7 +97,7 @@ func (c *connection) route(message any) {
 		c.deliver(msg)
 	case *messages.Probe:
 		c.reattach()
-	case cluster.Changed:
+	case clustered.Changed:
 		c.held.hurry()
 		c.reattach()
 	case *messages.Ended:

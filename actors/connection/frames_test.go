@@ -8,8 +8,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/bus/membus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/snapshot"
 	"github.com/waystone-engine/waystone/messages"
@@ -41,7 +42,7 @@ func wantEveryInput(s *stage, atLeast int) {
 }
 
 func TestNewConnectionGetsASnapshotOfTheVeryNextFrame(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		for _, name := range []string{"ada", "bob"} {
 			p := s.seat(name)
 			s.run(tick)
@@ -56,7 +57,7 @@ func TestNewConnectionGetsASnapshotOfTheVeryNextFrame(t *testing.T) {
 }
 
 func TestPlannedMoveRaisesTheViewAndLosesNoInput(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		p.latency = 3 * tick
 		s.run(10 * tick)
@@ -72,7 +73,7 @@ func TestPlannedMoveRaisesTheViewAndLosesNoInput(t *testing.T) {
 }
 
 func TestFrameOfANewerRunBringsAnAttachAndIsShownOnlyAfterIt(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		s.frames[firstShard], p.ticks = frameAt(2, 2, 10), nil
 		s.run(5 * tick)
@@ -88,7 +89,7 @@ func TestFrameOfANewerRunBringsAnAttachAndIsShownOnlyAfterIt(t *testing.T) {
 }
 
 func TestTransferChangesShardAndLeavesOldInputsAndClaimsBehind(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		p.latency = 3 * tick
 		s.frames["wilds/1"] = frameAt(1, 1, 0)
@@ -111,7 +112,7 @@ func TestTransferChangesShardAndLeavesOldInputsAndClaimsBehind(t *testing.T) {
 }
 
 func TestResumedClientIsNeverShownAnOlderOwner(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		s.answer("ada", attachedAt(1, firstShard, 1, 1, 1))
 		p := s.connect(keys.Ticket{Character: "ada", Login: firstLogin}, &messages.Hello{Link: 2, Visit: 1, Epoch: 2})
 		if s.run(5 * tick); p.view != nil {
@@ -125,7 +126,7 @@ func TestResumedClientIsNeverShownAnOlderOwner(t *testing.T) {
 }
 
 func TestWithoutFramesAConnectionAsksWatchesAndKeepsItsLinkAlive(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		delete(s.frames, firstShard)
 		taken[*messages.Watch](s, "shard/"+firstShard)
@@ -146,7 +147,7 @@ func TestWithoutFramesAConnectionAsksWatchesAndKeepsItsLinkAlive(t *testing.T) {
 }
 
 func TestFrameWithoutThePlayersEntityIsNotShown(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		s.answer("ada", attachedAt(1, firstShard, 1, 1, 99))
 		p := s.connect(keys.Ticket{Character: "ada"}, nil)
 		s.run(2*blindInterval + 5*tick)
@@ -157,7 +158,7 @@ func TestFrameWithoutThePlayersEntityIsNotShown(t *testing.T) {
 }
 
 func TestSnapshotsNeverBuildOnOneThatCameBeforeItsView(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		p.tell(sheet(1, maxPayload)) // The next View waits behind this.
 		s.frames[firstShard] = frameAt(2, 1, 500)
@@ -168,10 +169,10 @@ func TestSnapshotsNeverBuildOnOneThatCameBeforeItsView(t *testing.T) {
 }
 
 func TestInputsReachAShardOnAnotherNodeOnceEachUnderLoss(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		core := s.join("core", s.network.Endpoint("core"))
 		for _, name := range []string{"character/ada", "shard/" + firstShard} {
-			core.System().Root.Send(cluster.Named(name), &messages.Wake{})
+			core.System().Root.Send(clustered.Named(name), &messages.Wake{})
 		}
 		s.run(time.Second)
 		s.network.SetFaults(membus.Faults{Delay: time.Millisecond})
@@ -188,7 +189,7 @@ func TestInputsReachAShardOnAnotherNodeOnceEachUnderLoss(t *testing.T) {
 }
 
 func TestInputsOfARoundGoAsOneBatchAndAreBounded(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		fast, _ := s.play("mallory"), s.play("ada")
 		inputNumbers(s, firstShard)
 		if s.run(10 * tick); len(taken[*snapshot.Inputs](s, "shard/"+firstShard)) != 10 {
@@ -208,7 +209,7 @@ func TestInputsOfARoundGoAsOneBatchAndAreBounded(t *testing.T) {
 }
 
 func TestInputThatMissesItsRoundGoesWithTheNextSweep(t *testing.T) {
-	onStage(t, Config{}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{}, func(s *stage) {
 		p := s.play("ada")
 		inputNumbers(s, firstShard)
 		p.step(true)
@@ -235,7 +236,7 @@ func (t *turnstile) Cork() {
 
 func TestRelayThatIsBehindShowsOnlyTheNewestFrame(t *testing.T) {
 	corker := &turnstile{}
-	onStage(t, Config{Corker: corker}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{Corker: corker}, func(s *stage) {
 		p := s.play("ada")
 		delete(s.frames, firstShard)
 		shut := make(chan struct{})
@@ -254,7 +255,7 @@ func TestRelayThatIsBehindShowsOnlyTheNewestFrame(t *testing.T) {
 
 func TestEveryViewerOfALargeShardGetsEveryFrame(t *testing.T) {
 	corker := &turnstile{}
-	onStage(t, Config{Corker: corker}, func(s *stage) {
+	onStage(t, assembly.GatewayConfig{Corker: corker}, func(s *stage) {
 		for i := range 2*minViewersPerCore + 1 {
 			s.seat(fmt.Sprint("bot-", i))
 		}

@@ -11,7 +11,8 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/assembly"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/mailbox"
 	"github.com/waystone-engine/waystone/internal/stats"
@@ -20,31 +21,9 @@ import (
 	"github.com/waystone-engine/waystone/rewind"
 )
 
-// Config is what a Gateway needs. All but Node and Keys may be left zero.
-type Config struct {
-	// Node must know the codecs of frames and inputs.
-	Node   *cluster.Node
-	Keys   *keys.Ring
-	Corker transport.Corker
-	Stats  *stats.Node
-	Logger hclog.Logger
-
-	// Rewind prices claims. It must be one that rewind.NewBudget takes.
-	Rewind rewind.Policy
-	// CommandsPerSecond is what each client may keep up. The default is 60.
-	CommandsPerSecond float64
-	// BytesPerSecond is each client's budget for snapshots. The default is 32,000.
-	BytesPerSecond int
-	// MaxConnections is where new logins are refused. The default is 10,000.
-	MaxConnections int
-	// NoRewind judges every claim at the newest tick, for comparison.
-	NoRewind bool
-}
-
-// Gateway is the connections of one incarnation of a node. It is a transport.Acceptor and a
-// transport.Drainer, and is safe for concurrent use.
-type Gateway struct {
-	config  Config
+// gateway implements assembly.Gateway, which describes its methods.
+type gateway struct {
+	config  assembly.GatewayConfig
 	root    *actor.RootContext
 	lookout *actor.PID
 	origin  time.Time // of alarms
@@ -63,7 +42,7 @@ type Gateway struct {
 }
 
 // NewGateway returns a gateway that accepts links. Close it before its node.
-func NewGateway(config Config) *Gateway {
+func NewGateway(config assembly.GatewayConfig) assembly.Gateway {
 	config.Rewind = cmp.Or(config.Rewind, rewind.DefaultPolicy())
 	config.CommandsPerSecond = cmp.Or(max(0, config.CommandsPerSecond), defaultCommandsPerSecond)
 	config.BytesPerSecond = cmp.Or(max(0, config.BytesPerSecond), defaultBytesPerSecond)
@@ -77,7 +56,7 @@ func NewGateway(config Config) *Gateway {
 	if config.Logger == nil {
 		config.Logger = hclog.NewNullLogger()
 	}
-	g := &Gateway{
+	g := &gateway{
 		config:      config,
 		root:        config.Node.System().Root,
 		origin:      time.Now(),
@@ -96,13 +75,13 @@ type noCork struct{}
 func (noCork) Cork()   {}
 func (noCork) Uncork() {}
 
-func (g *Gateway) spawn(a actor.Actor, name string, inline bool) *actor.PID {
+func (g *gateway) spawn(a actor.Actor, name string, inline bool) *actor.PID {
 	options := mailbox.Options{Limit: mailboxLimit, Inline: inline, Stats: g.config.Stats, Name: name}
 	return g.root.Spawn(mailbox.Props(func() actor.Actor { return a }, options))
 }
 
 // Admit returns why the node takes no link for the ticket now, or nil if it would.
-func (g *Gateway) Admit(ticket keys.Ticket) *messages.Closed {
+func (g *gateway) Admit(ticket keys.Ticket) *messages.Closed {
 	isolated := g.config.Node.Isolated()
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -110,7 +89,7 @@ func (g *Gateway) Admit(ticket keys.Ticket) *messages.Closed {
 }
 
 // refusal needs g.mu.
-func (g *Gateway) refusal(now time.Time, ticket keys.Ticket, isolated bool) *messages.Closed {
+func (g *gateway) refusal(now time.Time, ticket keys.Ticket, isolated bool) *messages.Closed {
 	closed, reason := g.door.refusal(now, ticket, len(g.connections), isolated)
 	if closed != nil {
 		g.config.Stats.LoginsRefused.WithLabelValues(reason).Inc()
@@ -119,7 +98,7 @@ func (g *Gateway) refusal(now time.Time, ticket keys.Ticket, isolated bool) *mes
 }
 
 // Accept starts a connection, unless Admit would now refuse it.
-func (g *Gateway) Accept(ticket keys.Ticket, hello *messages.Hello, to transport.Link) transport.Receiver {
+func (g *gateway) Accept(ticket keys.Ticket, hello *messages.Hello, to transport.Link) transport.Receiver {
 	now, isolated := time.Now(), g.config.Node.Isolated()
 	g.mu.Lock()
 	if g.refusal(now, ticket, isolated) != nil {
@@ -140,7 +119,7 @@ func (g *Gateway) Accept(ticket keys.Ticket, hello *messages.Hello, to transport
 }
 
 // forget takes a connection off the books.
-func (g *Gateway) forget(c *connection) {
+func (g *gateway) forget(c *connection) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.connections, c)
@@ -148,37 +127,31 @@ func (g *Gateway) forget(c *connection) {
 	g.config.Stats.Connections.Dec()
 }
 
-// Count is the number of connections, with those that are saying their last words.
-func (g *Gateway) Count() int {
+func (g *gateway) Count() int {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return len(g.connections)
 }
 
-// StopAccepting refuses every link from now on. Those who are connected play on.
-func (g *Gateway) StopAccepting() {
+func (g *gateway) StopAccepting() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.door.shut = true
 }
 
-// Redirect stops accepting, and asks every client to resume elsewhere until it has.
-func (g *Gateway) Redirect() {
+func (g *gateway) Redirect() {
 	g.StopAccepting()
 	g.pollMembers()
 	g.redirecting.Store(true)
 	g.broadcast(sweep{})
 }
 
-// CloseAll stops accepting, tells every client why its login ends, and logs it out. Count reaches
-// zero within about a second.
-func (g *Gateway) CloseAll(closed *messages.Closed) {
+func (g *gateway) CloseAll(closed *messages.Closed) {
 	g.StopAccepting()
 	g.broadcast(dismissal{closed})
 }
 
-// Close drops every connection with no word to its client or its character, as a crash would.
-func (g *Gateway) Close() {
+func (g *gateway) Close() {
 	g.mu.Lock()
 	if g.closed {
 		g.mu.Unlock()
@@ -201,15 +174,15 @@ func (g *Gateway) Close() {
 }
 
 // Drained sends the inputs that the transport's last round of packets has brought.
-func (g *Gateway) Drained() { g.batches.flush() }
+func (g *gateway) Drained() { g.batches.flush() }
 
-func (g *Gateway) everyone() []*connection {
+func (g *gateway) everyone() []*connection {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return slices.Collect(maps.Keys(g.connections))
 }
 
-func (g *Gateway) broadcast(message any) {
+func (g *gateway) broadcast(message any) {
 	g.config.Corker.Cork()
 	defer g.config.Corker.Uncork()
 	for _, c := range g.everyone() {
@@ -218,8 +191,8 @@ func (g *Gateway) broadcast(message any) {
 }
 
 // watchCluster passes the cluster's changes on to every relay and connection.
-func (g *Gateway) watchCluster(ctx actor.Context) {
-	changed, ok := ctx.Message().(cluster.Changed)
+func (g *gateway) watchCluster(ctx actor.Context) {
+	changed, ok := ctx.Message().(clustered.Changed)
 	if !ok {
 		return
 	}

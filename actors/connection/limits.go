@@ -6,7 +6,7 @@ import (
 	"github.com/waystone-engine/waystone/internal/link"
 )
 
-// Defaults of Config.
+// Defaults of assembly.GatewayConfig.
 const (
 	// defaultCommandsPerSecond is two commands a tick at 30 Hz, more than a person can give.
 	defaultCommandsPerSecond = 60

@@ -10,7 +10,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/snapshot"
 	"github.com/waystone-engine/waystone/messages"
 )
@@ -51,7 +51,7 @@ func (retire) Essential()     {}
 
 // follow adds a connection to a shard's relay, which it starts if need be. It returns nil once the
 // gateway is closed.
-func (g *Gateway) follow(shard string, c *connection) *relay {
+func (g *gateway) follow(shard string, c *connection) *relay {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.closed {
@@ -59,7 +59,7 @@ func (g *Gateway) follow(shard string, c *connection) *relay {
 	}
 	r := g.relays[shard]
 	if r == nil {
-		r = &relay{name: shard, shard: cluster.Named(messages.KindShard + "/" + shard), viewers: map[*connection]struct{}{}}
+		r = &relay{name: shard, shard: clustered.Named(messages.KindShard + "/" + shard), viewers: map[*connection]struct{}{}}
 		r.gateway = g
 		r.pid = g.spawn(r, "relay", false)
 		r.tell(sweep{})
@@ -70,7 +70,7 @@ func (g *Gateway) follow(shard string, c *connection) *relay {
 }
 
 // unfollow takes a connection from a relay, and stops a relay that has none left.
-func (g *Gateway) unfollow(r *relay, c *connection) {
+func (g *gateway) unfollow(r *relay, c *connection) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(r.viewers, c)
@@ -93,10 +93,10 @@ func (r *relay) Receive(ctx actor.Context) {
 		r.show()
 	case sweep:
 		r.keepWatching(time.Now())
-	case cluster.Changed:
+	case clustered.Changed:
 		r.watch(time.Now())
 	case retire:
-		ctx.Send(r.shard, &messages.Watch{Relay: cluster.PeerOf(r.pid), Stop: true})
+		ctx.Send(r.shard, &messages.Watch{Relay: clustered.PeerOf(r.pid), Stop: true})
 		ctx.Stop(ctx.Self())
 	case *actor.Stopped:
 		r.stopped()
@@ -165,7 +165,7 @@ func (r *relay) keepWatching(now time.Time) {
 func (r *relay) watch(now time.Time) {
 	r.watched = now
 	r.wakeAt(r.watchDue())
-	r.gateway.root.Send(r.shard, &messages.Watch{Relay: cluster.PeerOf(r.pid)})
+	r.gateway.root.Send(r.shard, &messages.Watch{Relay: clustered.PeerOf(r.pid)})
 }
 
 // stopped makes way for a new relay, in case this one has panicked. Its connections miss their

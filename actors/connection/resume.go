@@ -13,7 +13,7 @@ import (
 type fallbacks struct{ udp, http []string }
 
 // pollMembers replaces the gateway's fallbacks if they differ from the cluster's members.
-func (g *Gateway) pollMembers() {
+func (g *gateway) pollMembers() {
 	var udp, http []string
 	for _, member := range g.config.Node.Members() {
 		if !member.Draining && member.Address != g.config.Node.Address() {

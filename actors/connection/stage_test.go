@@ -14,7 +14,9 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/bus/membus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/snapshot"
 	"github.com/waystone-engine/waystone/internal/stats"
@@ -33,10 +35,10 @@ const (
 // stage is a gateway on a real node, with characters and shards that a test scripts.
 type stage struct {
 	testing.TB
-	*Gateway
+	*gateway
 	network *membus.Network
 	uplink  *membus.Endpoint
-	node    *cluster.Node
+	node    clustered.Node
 	figures *stats.Node
 	random  *rand.Rand
 
@@ -53,11 +55,11 @@ type stage struct {
 	forgets bool // mail is not kept
 }
 
-func onStage(t *testing.T, config Config, story func(*stage)) {
+func onStage(t *testing.T, config assembly.GatewayConfig, story func(*stage)) {
 	synctest.Test(t, func(t *testing.T) { story(newStage(t, config)) })
 }
 
-func newStage(tb testing.TB, config Config) *stage {
+func newStage(tb testing.TB, config assembly.GatewayConfig) *stage {
 	s := &stage{
 		TB: tb, network: membus.New(1), figures: stats.NewNode(), random: rand.New(rand.NewPCG(1, 2)),
 		frames: map[string]*snapshot.Frame{firstShard: {Node: "edge", Epoch: 1, Run: 1, Tick: 100}},
@@ -69,20 +71,20 @@ func newStage(tb testing.TB, config Config) *stage {
 	ring, err := keys.Parse([]byte(keys.Generate()))
 	s.must(err)
 	config.Node, config.Keys, config.Stats = s.node, ring, s.figures
-	s.Gateway = NewGateway(config)
+	s.gateway = NewGateway(config).(*gateway)
 	tb.Cleanup(s.Close)
 	return s
 }
 
-func (s *stage) join(name string, uplink *membus.Endpoint) *cluster.Node {
-	scripted := cluster.Kind{New: func(lease *cluster.Lease) actor.Actor {
+func (s *stage) join(name string, uplink *membus.Endpoint) clustered.Node {
+	scripted := clustered.Kind{New: func(lease clustered.Lease) actor.Actor {
 		return actor.ReceiveFunc(func(ctx actor.Context) { s.act(lease.Name(), ctx) })
 	}}
-	node, err := cluster.Join(context.Background(), cluster.Config{
+	node, err := cluster.Join(context.Background(), clustered.Config{
 		Bus: uplink, Members: uplink.Bucket("members"), Owners: uplink.Bucket("owners"),
 		Name: name, Game: "test", UDP: name + ":7777", HTTP: "http://" + name,
-		Kinds: map[string]cluster.Kind{messages.KindCharacter: scripted, messages.KindShard: scripted},
-		Codecs: []cluster.Codec{
+		Kinds: map[string]clustered.Kind{messages.KindCharacter: scripted, messages.KindShard: scripted},
+		Codecs: []clustered.Codec{
 			{Name: snapshot.FrameWireName, Decode: func(b []byte) (any, error) { return snapshot.DecodeFrame(b) }},
 			{Name: snapshot.InputsWireName, Decode: func(b []byte) (any, error) { return snapshot.DecodeInputs(b) }},
 		},
@@ -126,13 +128,13 @@ func (s *stage) act(name string, ctx actor.Context) {
 	}
 	s.mu.Unlock()
 	if to != nil {
-		ctx.Send(cluster.PID(to), answer)
+		ctx.Send(clustered.PID(to), answer)
 	}
 }
 
 // taken removes and returns the messages of one type that an actor has had.
 func taken[T any](s *stage, name string) []T {
-	s.node.System().Root.Send(cluster.Named(name), &messages.Wake{}) // Lazy mail waits for this.
+	s.node.System().Root.Send(clustered.Named(name), &messages.Wake{}) // Lazy mail waits for this.
 	synctest.Wait()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -175,7 +177,7 @@ func populate(at *snapshot.Frame, entities int) *snapshot.Frame {
 func (s *stage) publish(shard string, at *snapshot.Frame) {
 	frame := populate(at, len(s.players))
 	for _, relay := range s.relaysOf(shard) {
-		s.node.System().Root.Send(cluster.PID(relay), frame)
+		s.node.System().Root.Send(clustered.PID(relay), frame)
 	}
 }
 

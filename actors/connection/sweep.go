@@ -13,7 +13,7 @@ type sweep struct{}
 // swept is how the gateway's one timer reaches a connection or a relay. The actor keeps pushing its
 // alarm back while all goes well, and then the timer sends it nothing.
 type swept struct {
-	gateway *Gateway
+	gateway *gateway
 	pid     *actor.PID
 	alarm   atomic.Int64 // since the gateway's origin
 	gone    atomic.Bool
@@ -43,7 +43,7 @@ func (s *sweeper) stop() {
 }
 
 // startSweeping needs g.mu.
-func (g *Gateway) startSweeping() {
+func (g *gateway) startSweeping() {
 	s := &g.sweeper
 	if s.running {
 		return
@@ -57,7 +57,7 @@ func (g *Gateway) startSweeping() {
 	}
 }
 
-func (g *Gateway) sweep() {
+func (g *gateway) sweep() {
 	s := &g.sweeper
 	g.batches.flush()
 	if due := g.collectDue(time.Now()); len(due) > 0 {
@@ -76,7 +76,7 @@ func (g *Gateway) sweep() {
 	}
 }
 
-func (g *Gateway) collectDue(now time.Time) []*swept {
+func (g *gateway) collectDue(now time.Time) []*swept {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	s := &g.sweeper

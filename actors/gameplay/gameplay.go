@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/lasting"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/messages"
@@ -21,7 +21,7 @@ const (
 )
 
 // Kind returns what a node needs to run one kind of gameplay actor.
-func Kind(env lasting.Env, actors *script.Actors) cluster.Kind {
+func Kind(env lasting.Env, actors *script.Actors) clustered.Kind {
 	return lasting.Kind(&lasting.Spec{
 		Env: env, SaveAfter: saveAfter, IdleAfter: idleAfter,
 		Start: func(host *lasting.Host, loaded lasting.Loaded) (lasting.Body, error) {

@@ -8,19 +8,19 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/lasting"
 	"github.com/waystone-engine/waystone/messages"
 )
 
 // PlainKind returns what a node needs to run a game's own Proto.Actor actors by name. They are not
 // saved: when their node drains they stop, and start empty on another.
-func PlainKind(producer actor.Producer) cluster.Kind {
-	return cluster.Kind{New: func(lease *cluster.Lease) actor.Actor { return &plain{lease, producer()} }}
+func PlainKind(producer actor.Producer) clustered.Kind {
+	return clustered.Kind{New: func(lease clustered.Lease) actor.Actor { return &plain{lease, producer()} }}
 }
 
 type plain struct {
-	lease *cluster.Lease
+	lease clustered.Lease
 	actor actor.Actor
 }
 
@@ -28,11 +28,11 @@ func (p *plain) Receive(ctx actor.Context) {
 	switch msg := ctx.Message().(type) {
 	case *messages.Tell:
 		p.told(ctx, msg)
-	case cluster.HandOver:
+	case clustered.HandOver:
 		p.lease.Hold()
-	case cluster.Held:
+	case clustered.Held:
 		p.lease.Release()
-	case cluster.Changed:
+	case clustered.Changed:
 	default:
 		p.actor.Receive(ctx)
 	}
@@ -61,7 +61,7 @@ type toldContext struct {
 
 func (t *toldContext) Message() any { return t.message }
 
-func (t *toldContext) Sender() *actor.PID { return cluster.Named(t.tell.GetSender()) }
+func (t *toldContext) Sender() *actor.PID { return clustered.Named(t.tell.GetSender()) }
 
 // Respond answers an ask with a protobuf message or an error.
 func (t *toldContext) Respond(response any) {

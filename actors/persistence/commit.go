@@ -11,7 +11,7 @@ import (
 
 // commit gives a batch to the store, and answers it once the store has returned. Its error is the
 // database's: the failure of a single request is only that request's answer.
-func (w *Worker) commit(batch []*task) error {
+func (w *worker) commit(batch []*task) error {
 	requests := make([]*messages.StoreRequest, len(batch))
 	for i, task := range batch {
 		requests[i] = task.request
@@ -43,14 +43,14 @@ func (w *Worker) commit(batch []*task) error {
 }
 
 // refuse answers tasks with the database's failure.
-func (w *Worker) refuse(tasks []*task, err error) {
+func (w *worker) refuse(tasks []*task, err error) {
 	failure := &messages.StoreReply_Error{Error: strings.ToValidUTF8("the database failed: "+err.Error(), "?")}
 	for _, task := range tasks {
 		w.answer(task, &messages.StoreReply{ReplyTo: task.request.GetReplyTo(), Number: task.request.GetNumber(), Body: failure})
 	}
 }
 
-func (w *Worker) answer(task *task, reply *messages.StoreReply) {
+func (w *worker) answer(task *task, reply *messages.StoreReply) {
 	w.figures.queue(-1, -task.size)
 	w.figures.count(reply)
 	if task.replyTo != "" {
@@ -58,7 +58,7 @@ func (w *Worker) answer(task *task, reply *messages.StoreReply) {
 	}
 }
 
-func (w *Worker) wake(actors []string) {
+func (w *worker) wake(actors []string) {
 	if len(actors) > 0 {
 		w.figures.wakes.Add(int64(len(actors)))
 		w.publish(w.config.Subjects.Wake(), &messages.Wake{Actors: actors})

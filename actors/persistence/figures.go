@@ -100,7 +100,7 @@ func (f *figures) count(reply *messages.StoreReply) {
 	}
 }
 
-func (w *Worker) report() monitor.Worker {
+func (w *worker) report() monitor.Worker {
 	f, backlog := w.figures, w.figures.backlog.Load()
 	r := monitor.Worker{
 		Worker: w.config.Name, Ready: w.Ready() == nil,
@@ -116,7 +116,7 @@ func (w *Worker) report() monitor.Worker {
 }
 
 // reportUntilClosed never touches the database, so that reports go on while it hangs.
-func (w *Worker) reportUntilClosed() {
+func (w *worker) reportUntilClosed() {
 	for w.rest(reportInterval) {
 		data, err := json.Marshal(w.report())
 		if err == nil {

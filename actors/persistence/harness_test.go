@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/store"
 	"github.com/waystone-engine/waystone/messages"
@@ -26,7 +27,7 @@ var errDown = errors.New("the disk is on fire")
 type harness struct {
 	*testing.T
 	*store.Store
-	worker *Worker
+	worker assembly.Worker
 
 	mu        sync.Mutex
 	deliver   func(bus.Message)
@@ -51,7 +52,7 @@ func run(t *testing.T, story func(*harness)) {
 		}
 		defer database.Close()
 		h := &harness{T: t, Store: database, published: map[string][][]byte{}}
-		h.worker, err = Start(Config{Bus: h, Subjects: subjects, Store: h, Name: "w1", Logger: hclog.New(&hclog.LoggerOptions{Output: h})})
+		h.worker, err = Start(assembly.WorkerConfig{Bus: h, Subjects: subjects, Store: h, Name: "w1", Logger: hclog.New(&hclog.LoggerOptions{Output: h})})
 		if err != nil {
 			t.Fatal(err)
 		}

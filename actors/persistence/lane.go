@@ -30,7 +30,7 @@ func (finish) Essential()    {}
 // lane is an actor that keeps one batch in flight. A batch is whatever arrived while the last one
 // ran, so a lone request waits for nothing and a burst shares a commit.
 type lane struct {
-	worker    *Worker
+	worker    *worker
 	batchSize int
 
 	queue     []*task
@@ -40,7 +40,7 @@ type lane struct {
 	pause time.Duration
 }
 
-func (w *Worker) spawnLanes(count, batchSize int) []*actor.PID {
+func (w *worker) spawnLanes(count, batchSize int) []*actor.PID {
 	props := mailbox.Props(func() actor.Actor { return &lane{worker: w, batchSize: batchSize, pause: firstPause} },
 		mailbox.Options{Limit: maxQueued, Inline: true})
 	lanes := make([]*actor.PID, count)

@@ -7,7 +7,7 @@ import (
 
 // sweepUntilClosed makes up for lost wake-ups, and keeps the figures of posts fresh. It is also how
 // an idle worker learns that the database has gone, or is back.
-func (w *Worker) sweepUntilClosed() {
+func (w *worker) sweepUntilClosed() {
 	var nextPrune time.Time
 	for {
 		ctx, cancel := context.WithTimeout(w.closing, storeTimeout)
@@ -29,7 +29,7 @@ func (w *Worker) sweepUntilClosed() {
 	}
 }
 
-func (w *Worker) sweep(ctx context.Context) error {
+func (w *worker) sweep(ctx context.Context) error {
 	err := inRounds(func() (bool, error) {
 		actors, more, err := w.config.Store.Sweep(ctx, time.Now())
 		w.wake(actors)

@@ -19,6 +19,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/cli"
 	"github.com/waystone-engine/waystone/internal/store"
@@ -28,28 +29,9 @@ import (
 // queueGroup is shared by a cluster's workers, so that each request reaches one of them.
 const queueGroup = "workers"
 
-// Store is what a worker needs of a database. *store.Store describes the methods.
-type Store interface {
-	Apply(ctx context.Context, now time.Time, requests []*messages.StoreRequest) ([]store.Result, error)
-	Sweep(ctx context.Context, now time.Time) (actors []string, more bool, err error)
-	Backlog(ctx context.Context, now time.Time) (store.Backlog, error)
-	Prune(ctx context.Context, now time.Time) (more bool, err error)
-}
-
-// Config is what a worker runs on. The caller closes Bus and Store, after the worker.
-type Config struct {
-	Bus      bus.Bus
-	Subjects messages.Subjects
-	Store    Store
-	// Name is the last token of the worker's monitor subject.
-	Name string
-	// Logger may be nil.
-	Logger hclog.Logger
-}
-
-// Worker is a running persistence worker.
-type Worker struct {
-	config  Config
+// worker implements assembly.Worker, which describes its methods.
+type worker struct {
+	config  assembly.WorkerConfig
 	figures *figures
 	health  *health
 
@@ -67,14 +49,14 @@ type Worker struct {
 }
 
 // Start joins the queue group and serves until Close.
-func Start(config Config) (*Worker, error) {
+func Start(config assembly.WorkerConfig) (assembly.Worker, error) {
 	if err := cmp.Or(bus.CheckName("cluster", string(config.Subjects)), bus.CheckName("worker", config.Name)); err != nil {
 		return nil, err
 	}
 	if config.Logger == nil {
 		config.Logger = hclog.NewNullLogger()
 	}
-	w := &Worker{config: config, figures: newFigures(), health: newHealth(config.Logger), unsubscribe: func() {}}
+	w := &worker{config: config, figures: newFigures(), health: newHealth(config.Logger), unsubscribe: func() {}}
 	w.closing, w.beginClose = context.WithCancel(context.Background())
 	logger := slog.New(slog.DiscardHandler) // The system announces its start, which tells an operator nothing.
 	w.system = actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return logger }))
@@ -94,7 +76,7 @@ func Start(config Config) (*Worker, error) {
 
 // take passes a request to its lane. Requests for the same rows share a lane, so lanes do not wait
 // for each other's locks.
-func (w *Worker) take(message bus.Message) {
+func (w *worker) take(message bus.Message) {
 	request := &messages.StoreRequest{}
 	if err := proto.Unmarshal(message.Data, request); err != nil {
 		w.drop(dropMalformed)
@@ -119,13 +101,13 @@ func (w *Worker) take(message bus.Message) {
 	}
 }
 
-func (w *Worker) drop(reason dropReason) {
+func (w *worker) drop(reason dropReason) {
 	w.figures.dropped[reason].Add(1)
 	w.health.dropped(reason)
 }
 
 // publish sends a message that may be lost: requests are repeated, and wake-ups are swept again.
-func (w *Worker) publish(subject string, message proto.Message) {
+func (w *worker) publish(subject string, message proto.Message) {
 	data, err := proto.Marshal(message)
 	if err == nil {
 		err = w.config.Bus.Publish(bus.Message{Subject: subject, Data: data})
@@ -136,20 +118,16 @@ func (w *Worker) publish(subject string, message proto.Message) {
 	}
 }
 
-// Registry holds the worker's metrics, whose names start with "waystone_worker_".
-func (w *Worker) Registry() *prometheus.Registry { return w.figures.registry }
+func (w *worker) Registry() *prometheus.Registry { return w.figures.registry }
 
-// Ready says why the worker cannot commit, if it cannot. It does not wait for the database.
-func (w *Worker) Ready() error {
+func (w *worker) Ready() error {
 	if w.closing.Err() != nil {
 		return errors.New("the worker is stopping")
 	}
 	return w.health.err()
 }
 
-// Close takes no more requests, and answers those that it took. If the database fails meanwhile, the
-// rest are answered with that error.
-func (w *Worker) Close() {
+func (w *worker) Close() {
 	w.closeOnce.Do(func() {
 		w.unsubscribe()
 		w.intake.Lock()
@@ -164,7 +142,7 @@ func (w *Worker) Close() {
 }
 
 // rest waits for a time, and returns false at once if the worker is closing.
-func (w *Worker) rest(duration time.Duration) bool {
+func (w *worker) rest(duration time.Duration) bool {
 	select {
 	case <-time.After(duration):
 		return true

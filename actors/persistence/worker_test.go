@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/messages"
 )
@@ -204,7 +205,7 @@ func TestReportsAndMetricsAgreeWithAKnownLoad(t *testing.T) {
 }
 
 func TestANameThatWouldChangeASubjectIsRefused(t *testing.T) {
-	for _, config := range []Config{{Subjects: subjects, Name: "a.b"}, {Subjects: subjects}, {Subjects: ">", Name: "w"}} {
+	for _, config := range []assembly.WorkerConfig{{Subjects: subjects, Name: "a.b"}, {Subjects: subjects}, {Subjects: ">", Name: "w"}} {
 		if _, err := Start(config); err == nil || !strings.Contains(err.Error(), "name") {
 			t.Errorf("%+v: got %v", config, err)
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/messages"
 	"github.com/waystone-engine/waystone/world"
@@ -17,8 +17,8 @@ import (
 //
 // A director only advises: a shard itself turns away a player too many. So it saves nothing, and
 // one that has just started learns from the shards.
-func DirectorKind(game *script.Game) cluster.Kind {
-	return cluster.Kind{New: func(lease *cluster.Lease) actor.Actor {
+func DirectorKind(game *script.Game) clustered.Kind {
+	return clustered.Kind{New: func(lease clustered.Lease) actor.Actor {
 		_, name := script.Split(lease.Name())
 		d := &director{lease: lease, scene: name}
 		if scene := game.Scenes[name]; scene != nil {
@@ -29,7 +29,7 @@ func DirectorKind(game *script.Game) cluster.Kind {
 }
 
 type director struct {
-	lease   *cluster.Lease
+	lease   clustered.Lease
 	scene   string
 	seating *seating // nil if only a newer build has the scene
 }
@@ -40,15 +40,15 @@ func (d *director) Receive(ctx actor.Context) {
 		if d.seating == nil {
 			d.lease.Hold()
 		} else if instance, ok := d.seating.find(msg, time.Now()); ok {
-			ctx.Send(cluster.Named(string(world.Character(msg.GetCharacter()))), &messages.Seat{Scene: d.scene, Instance: instance})
+			ctx.Send(clustered.Named(string(world.Character(msg.GetCharacter()))), &messages.Seat{Scene: d.scene, Instance: instance})
 		}
 	case *messages.Census:
 		if d.seating != nil {
 			d.seating.count(msg, time.Now())
 		}
-	case cluster.HandOver:
+	case clustered.HandOver:
 		d.lease.Hold()
-	case cluster.Held:
+	case clustered.Held:
 		d.lease.Release()
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/messages"
 )
 
@@ -27,7 +27,7 @@ func (r *relays) watch(watch *messages.Watch, now time.Time) {
 	case i >= 0:
 		(*r)[i].expires = now.Add(watchLife)
 	case !watch.GetStop() && len(*r) < maxRelays:
-		*r = append(*r, relay{watch.GetRelay(), cluster.PID(watch.GetRelay()), now.Add(watchLife)})
+		*r = append(*r, relay{watch.GetRelay(), clustered.PID(watch.GetRelay()), now.Add(watchLife)})
 	}
 }
 

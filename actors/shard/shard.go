@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/lasting"
 	"github.com/waystone-engine/waystone/internal/replay"
 	"github.com/waystone-engine/waystone/internal/script"
@@ -20,7 +20,7 @@ import (
 )
 
 // Kind returns what a node needs to run a game's shards. With a folder, each records itself there.
-func Kind(env lasting.Env, recordings *replay.Folder) cluster.Kind {
+func Kind(env lasting.Env, recordings *replay.Folder) clustered.Kind {
 	kind := lasting.Kind(&lasting.Spec{
 		Env: env, SaveGap: saveGap, IdleAfter: idleAfter,
 		Start: func(host *lasting.Host, loaded lasting.Loaded) (lasting.Body, error) {
@@ -95,7 +95,7 @@ func (s *shard) Receive(message any) {
 	case *messages.Unlocked:
 		s.recorder.Step(&messages.ReplayStep{Body: &messages.ReplayStep_Unlocked{Unlocked: msg}})
 		s.world.Unlocked(msg)
-	case cluster.Changed:
+	case clustered.Changed:
 		s.doubtPlayers()
 	default:
 		s.host.Unexpected(msg)

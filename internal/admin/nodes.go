@@ -8,8 +8,8 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/waystone-engine/waystone/cluster"
 	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/monitor"
 	"github.com/waystone-engine/waystone/messages"
 )
@@ -20,14 +20,14 @@ func (s *Service) status(context.Context, None) (status NodeStatus, err error) {
 }
 
 // survey asks every member for its status. One that does not answer is Silent.
-func (s *Service) survey(ctx context.Context) ([]cluster.Member, []NodeStatus, error) {
+func (s *Service) survey(ctx context.Context) ([]clustered.Member, []NodeStatus, error) {
 	self, err := s.config.Node.Cluster()
 	if err != nil {
 		return nil, nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	members := slices.SortedFunc(slices.Values(self.Members()), func(a, b cluster.Member) int { return monitor.CompareNames(a.Name, b.Name) })
+	members := slices.SortedFunc(slices.Values(self.Members()), func(a, b clustered.Member) int { return monitor.CompareNames(a.Name, b.Name) })
 	statuses := make([]NodeStatus, len(members))
 	var asking sync.WaitGroup
 	for i, member := range members {

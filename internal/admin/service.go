@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats.go/micro"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/monitor"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/internal/stats"
@@ -18,7 +18,7 @@ import (
 
 // Node is what the service needs of the node that it answers for. *node.Node describes the methods.
 type Node interface {
-	Cluster() (*cluster.Node, error)
+	Cluster() (clustered.Node, error)
 	Store(ctx context.Context, request *messages.StoreRequest) (*messages.StoreReply, error)
 	Inspect(ctx context.Context, character string) (*messages.Profile, error)
 	Kick(ctx context.Context, character, reason string, erase bool) (*messages.Profile, error)

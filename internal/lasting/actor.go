@@ -9,7 +9,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/mailbox"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/internal/stats"
@@ -17,8 +17,8 @@ import (
 )
 
 // Kind returns what the cluster needs to start actors of a kind.
-func Kind(spec *Spec) cluster.Kind {
-	return cluster.Kind{New: func(lease *cluster.Lease) actor.Actor {
+func Kind(spec *Spec) clustered.Kind {
+	return clustered.Kind{New: func(lease clustered.Lease) actor.Actor {
 		return &shell{spec: spec, lease: lease, logger: spec.Logger.With("actor", lease.Name())}
 	}}
 }
@@ -26,7 +26,7 @@ func Kind(spec *Spec) cluster.Kind {
 // shell is the Proto.Actor actor. It outlives each Host, which is one load of the actor's state.
 type shell struct {
 	spec   *Spec
-	lease  *cluster.Lease
+	lease  clustered.Lease
 	logger hclog.Logger
 	ctx    actor.Context
 	now    time.Time
@@ -65,9 +65,9 @@ func (s *shell) Receive(ctx actor.Context) {
 	case *actor.Stopped:
 	case due:
 		s.timerAt = time.Time{}
-	case cluster.HandOver:
+	case clustered.HandOver:
 		s.departure.begin(Moving, s.now)
-	case cluster.Held:
+	case clustered.Held:
 		s.departure.held(s.now)
 	default:
 		if s.host != nil {
@@ -165,7 +165,7 @@ func (s *shell) request(request *messages.StoreRequest, retry *Retry) {
 		s.Warn("no confirmation from the database: check that it and a persist-worker are running")
 	}
 	request.ReplyTo = s.ctx.Self().GetId()
-	s.ctx.Send(cluster.Store(), request)
+	s.ctx.Send(clustered.Store(), request)
 }
 
 // Warn logs a fault, unless an actor of the same kind has just logged the same text.

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/messages"
 )
@@ -74,7 +74,7 @@ func (h *Host) receive(message any) {
 	case encoded:
 		h.sendSave(msg)
 		return
-	case cluster.Changed:
+	case clustered.Changed:
 		h.saves.retry, h.posts.retry = Retry{}, Retry{}
 		h.body.Receive(msg)
 		return
@@ -156,7 +156,7 @@ func (h *Host) Flush() {
 func (h *Host) Name() string { return h.lease.Name() }
 
 // Lease is the node's hold on the actor.
-func (h *Host) Lease() *cluster.Lease { return h.lease }
+func (h *Host) Lease() clustered.Lease { return h.lease }
 
 // Env is what the node's actors share.
 func (h *Host) Env() *Env { return &h.spec.Env }
@@ -174,7 +174,7 @@ func (h *Host) Epoch() uint64 { return h.epoch }
 func (h *Host) Run() uint64 { return h.run }
 
 // Send sends a message to the actor with a name. The message must not be changed afterwards.
-func (h *Host) Send(to string, message any) { h.ctx.Send(cluster.Named(to), message) }
+func (h *Host) Send(to string, message any) { h.ctx.Send(clustered.Named(to), message) }
 
 // SendTo sends a message to a PID.
 func (h *Host) SendTo(to *actor.PID, message any) { h.ctx.Send(to, message) }
@@ -188,7 +188,7 @@ func (h *Host) WritePages(write *messages.WritePages, retry *Retry) {
 // counts as a tell with no sender.
 func (h *Host) Unexpected(message any) {
 	switch msg := message.(type) {
-	case cluster.Changed:
+	case clustered.Changed:
 	case proto.Message:
 		payload, _ := script.PayloadOf("tell", msg) // Without a payload it finds no handler, and is counted.
 		h.told(&messages.Tell{Payload: payload})

@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/messages"
 )
@@ -37,9 +37,9 @@ func (l *loader) receive(message any) {
 		if l.number != 0 && msg.GetNumber() == l.number {
 			l.answered(msg)
 		}
-	case cluster.Rechecked:
+	case clustered.Rechecked:
 		l.rechecking = false
-	case cluster.Changed:
+	case clustered.Changed:
 		l.retry = Retry{}
 	case encoded, worked:
 	default:
@@ -124,7 +124,7 @@ func (l *loader) advance() time.Time {
 func (l *loader) leave() {
 	if l.departure.reason == Moving {
 		for _, message := range l.early {
-			l.ctx.Send(cluster.Named(l.lease.Name()), message)
+			l.ctx.Send(clustered.Named(l.lease.Name()), message)
 		}
 	}
 	l.end()

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/messages"
 )
 
@@ -52,7 +52,7 @@ func (i *incarnation) handOver(ctx context.Context) error {
 	err := i.cluster.Drain(ctx)
 	i.gateway.Redirect()
 	hasPeers := func() bool {
-		return slices.ContainsFunc(i.cluster.Members(), func(m cluster.Member) bool { return !m.Draining })
+		return slices.ContainsFunc(i.cluster.Members(), func(m clustered.Member) bool { return !m.Draining })
 	}
 	if i.awaitClients(ctx, redirectPatience, hasPeers); !hasPeers() {
 		i.dismissClients(ctx) // The others are stopping too.

@@ -10,6 +10,8 @@ import (
 	"github.com/waystone-engine/waystone/actors/gameplay"
 	"github.com/waystone-engine/waystone/actors/shard"
 	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/assembly"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/lasting"
 	"github.com/waystone-engine/waystone/internal/snapshot"
@@ -19,17 +21,17 @@ import (
 
 // incarnation is all that a node drops when it is evicted. Its sockets stay.
 type incarnation struct {
-	cluster *cluster.Node
-	gateway *connection.Gateway
+	cluster clustered.Node
+	gateway assembly.Gateway
 }
 
 func (n *Node) join(ctx context.Context, succeeds bool) error {
 	c := &n.config
-	member, err := cluster.Join(ctx, cluster.Config{
+	member, err := cluster.Join(ctx, clustered.Config{
 		Bus: c.Bus, Members: c.Members, Owners: c.Owners, Subjects: c.Subjects,
 		Name: c.Name, Game: c.Game.Name, UDP: c.UDP, HTTP: c.HTTP, KeyIDs: c.Keys.IDs, Succeeds: succeeds,
 		Kinds: n.kinds(), Logger: c.Logger, Stats: c.Stats,
-		Codecs: []cluster.Codec{
+		Codecs: []clustered.Codec{
 			{Name: snapshot.FrameWireName, Decode: func(data []byte) (any, error) { return snapshot.DecodeFrame(data) }},
 			{Name: snapshot.InputsWireName, Decode: func(data []byte) (any, error) { return snapshot.DecodeInputs(data) }},
 		},
@@ -37,7 +39,7 @@ func (n *Node) join(ctx context.Context, succeeds bool) error {
 	if err != nil {
 		return err
 	}
-	n.current.Store(&incarnation{cluster: member, gateway: connection.NewGateway(connection.Config{
+	n.current.Store(&incarnation{cluster: member, gateway: connection.NewGateway(assembly.GatewayConfig{
 		Node: member, Keys: c.Keys, Corker: n.udp, Stats: c.Stats, Logger: c.Logger,
 		Rewind: c.Game.Rewind, CommandsPerSecond: c.Game.CommandsPerSecond,
 		BytesPerSecond: c.Limits.BytesPerSecond, MaxConnections: c.Limits.MaxConnections, NoRewind: c.Limits.NoRewind,
@@ -45,10 +47,10 @@ func (n *Node) join(ctx context.Context, succeeds bool) error {
 	return nil
 }
 
-func (n *Node) kinds() map[string]cluster.Kind {
+func (n *Node) kinds() map[string]clustered.Kind {
 	game := n.config.Game
 	env := lasting.Env{Game: game, Stats: n.config.Stats, Logger: n.config.Logger}
-	kinds := map[string]cluster.Kind{
+	kinds := map[string]clustered.Kind{
 		messages.KindCharacter: character.Kind(env),
 		messages.KindShard:     shard.Kind(env, n.config.Recordings),
 		messages.KindDirector:  shard.DirectorKind(game),

@@ -13,8 +13,8 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/waystone-engine/waystone/cluster"
 	"github.com/waystone-engine/waystone/internal/bus"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/login"
 	"github.com/waystone-engine/waystone/internal/replay"
@@ -130,7 +130,7 @@ func (n *Node) Ready() error {
 }
 
 // Cluster returns the node's present membership.
-func (n *Node) Cluster() (*cluster.Node, error) {
+func (n *Node) Cluster() (clustered.Node, error) {
 	if current := n.current.Load(); current != nil {
 		return current.cluster, nil
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/waystone-engine/waystone/cluster"
+	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/mailbox"
 	"github.com/waystone-engine/waystone/internal/script"
 	"github.com/waystone-engine/waystone/messages"
@@ -18,7 +18,7 @@ import (
 // Store sends a request to the persistence workers until one succeeds, or the context ends.
 func (n *Node) Store(ctx context.Context, request *messages.StoreRequest) (*messages.StoreReply, error) {
 	address := func(self *actor.PID) (*actor.PID, proto.Message) {
-		return cluster.Store(), &messages.StoreRequest{ReplyTo: self.GetId(), Number: 1, Body: request.GetBody()}
+		return clustered.Store(), &messages.StoreRequest{ReplyTo: self.GetId(), Number: 1, Body: request.GetBody()}
 	}
 	return exchange(ctx, n, address, func(reply *messages.StoreReply) error {
 		if reply.GetError() != "" {
@@ -45,7 +45,7 @@ func (n *Node) askCharacter(ctx context.Context, character string, request func(
 		return nil, err
 	}
 	address := func(self *actor.PID) (*actor.PID, proto.Message) {
-		return cluster.Named(messages.KindCharacter + "/" + character), request(cluster.PeerOf(self))
+		return clustered.Named(messages.KindCharacter + "/" + character), request(clustered.PeerOf(self))
 	}
 	return exchange(ctx, n, address, func(*messages.Profile) error { return nil })
 }

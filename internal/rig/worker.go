@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/waystone-engine/waystone/actors/persistence"
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/bus/membus"
 	"github.com/waystone-engine/waystone/internal/store"
 	"github.com/waystone-engine/waystone/messages"
@@ -22,14 +23,14 @@ type Worker struct {
 	Endpoint *membus.Endpoint
 
 	rig    *Rig
-	worker *persistence.Worker
+	worker assembly.Worker
 }
 
 // AddWorker starts a worker under a new name.
 func (r *Rig) AddWorker() (_ *Worker, err error) {
 	w := &Worker{Name: fmt.Sprint("worker-", r.number()), rig: r}
 	w.Endpoint = r.Bus.Endpoint(w.Name)
-	w.worker, err = persistence.Start(persistence.Config{
+	w.worker, err = persistence.Start(assembly.WorkerConfig{
 		Bus: w.Endpoint, Subjects: messages.DefaultSubjects, Store: r.Database, Name: w.Name, Logger: r.Logger.With("worker", w.Name),
 	})
 	if err != nil {
@@ -74,7 +75,7 @@ func (d *Database) SetDown(down bool) {
 	d.SetFaults(func([]*messages.StoreRequest) Fault { return Fault{Before: down} })
 }
 
-// Apply implements persistence.Store.
+// Apply implements assembly.Store.
 func (d *Database) Apply(ctx context.Context, now time.Time, requests []*messages.StoreRequest) ([]store.Result, error) {
 	var fault Fault
 	if judge := d.faults.Load(); judge != nil && *judge != nil {

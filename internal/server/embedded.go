@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/waystone-engine/waystone/actors/persistence"
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
 	"github.com/waystone-engine/waystone/internal/bus/natsbus/embedded"
 	"github.com/waystone-engine/waystone/internal/keys"
@@ -23,7 +24,7 @@ type services struct {
 	nats *embedded.Server
 	// conn is the worker's and the console's, and outlasts every node of the process.
 	conn     *natsbus.Conn
-	worker   *persistence.Worker
+	worker   assembly.Worker
 	database string
 }
 
@@ -53,7 +54,7 @@ func startServices(ctx context.Context, o *options, logger hclog.Logger, closers
 		return nil, err
 	}
 	closers.add(s.conn.Close)
-	s.worker, err = persistence.Start(persistence.Config{
+	s.worker, err = persistence.Start(assembly.WorkerConfig{
 		Bus: s.conn, Subjects: o.subjects(), Store: database, Name: o.node, Logger: logger.Named("worker"),
 	})
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/waystone-engine/waystone/actors/persistence"
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
 	"github.com/waystone-engine/waystone/internal/bus/natsbus/embedded"
@@ -53,7 +54,7 @@ func newRig(b *testing.B, url string) *rig {
 	r.store, err = store.Open(b.Context(), url)
 	r.check(err)
 	b.Cleanup(func() { _ = r.store.Close() })
-	worker, err := persistence.Start(persistence.Config{Bus: dial(), Subjects: subjects, Store: r.store, Name: "bench"})
+	worker, err := persistence.Start(assembly.WorkerConfig{Bus: dial(), Subjects: subjects, Store: r.store, Name: "bench"})
 	r.check(err)
 	b.Cleanup(worker.Close)
 	r.node = dial()

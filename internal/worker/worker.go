@@ -14,6 +14,7 @@ import (
 
 	"github.com/waystone-engine/waystone/actors/persistence"
 	"github.com/waystone-engine/waystone/internal/adminhttp"
+	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
 	"github.com/waystone-engine/waystone/internal/cli"
@@ -61,7 +62,7 @@ func Run(ctx context.Context, args []string) error {
 	}
 	defer conn.Close()
 
-	worker, err := persistence.Start(persistence.Config{
+	worker, err := persistence.Start(assembly.WorkerConfig{
 		Bus: conn, Subjects: messages.Subjects(o.cluster), Store: database, Name: o.name, Logger: logger,
 	})
 	if err != nil {
