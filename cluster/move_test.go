@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -307,6 +308,24 @@ func TestEvictionEndsADrainWithAnError(t *testing.T) {
 		time.AfterFunc(time.Second, r.net.Wipe)
 		if err := a.Drain(t.Context()); err == nil || !strings.Contains(err.Error(), "hero/ada") {
 			t.Fatalf("got %v", err)
+		}
+	})
+}
+
+func TestNodesThatBeginToDrainTogetherDoNotTossAnActorToAndFro(t *testing.T) {
+	inBubble(t, func(t *testing.T, r *rig) {
+		a, b := r.join("a"), r.join("b")
+		wait(time.Second)
+		r.net.SetFaults(membus.Faults{Delay: 10 * time.Microsecond})
+		var letters atomic.Int64
+		r.net.SetFilter(func(string, bus.Message) membus.Verdict { letters.Add(1); return membus.Verdict{} })
+		a.draining.Store(true)
+		b.draining.Store(true)
+
+		a.tell("hero/ada", 1)
+		wait(time.Second)
+		if letters.Load() > 20 || len(r.receipts("hero/ada")) != 1 {
+			t.Errorf("after %d messages between the nodes, the actor has had %v", letters.Load(), r.receipts("hero/ada"))
 		}
 	})
 }

@@ -81,6 +81,12 @@ func (r *route) try(ctx context.Context, tries int) error {
 		}
 	}
 
+	if holder == n.address && r.isUnwanted() {
+		// Whoever sent it may be draining too. On an old view, the two would toss it to and fro.
+		if err := n.members.refresh(ctx); err != nil {
+			return err
+		}
+	}
 	var written uint64
 	target := r.choose(holder == n.address)
 	switch {
@@ -120,6 +126,13 @@ func (r *route) readOwner(ctx context.Context, key string, tries int) (holder st
 		return "", 0, errStale
 	}
 	return addressIn(entry), entry.Revision, err
+}
+
+// isUnwanted says whether the actor was given to this node although it drains.
+func (r *route) isUnwanted() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.node.draining.Load() && r.goal.handOver == nil && (r.goal.start || len(r.waiting) > 0)
 }
 
 // choose says which node should run an actor that no other has, or returns "" for none.
