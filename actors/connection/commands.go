@@ -2,7 +2,6 @@ package connection
 
 import (
 	"fmt"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -54,8 +53,7 @@ func (c *connection) takeCommand(command *messages.Command) {
 // refuseCommand answers the client itself, unless the command may have run through an earlier link.
 // Only its runner can tell. An invalid one cannot have, because every connection refuses it.
 func (c *connection) refuseCommand(command *messages.Command, refusal *messages.Refusal) {
-	reason := strings.ToLower(strings.TrimPrefix(refusal.Code.String(), "REFUSAL_CODE_"))
-	c.gateway.config.Stats.Refusals.WithLabelValues(reason).Inc()
+	c.gateway.config.Stats.Refusals.WithLabelValues(refusal.Code.Label()).Inc()
 	switch {
 	case command.AgeMs == 0 || refusal.Code == messages.RefusalCode_REFUSAL_CODE_INVALID:
 		c.say(&messages.ToClient{Body: &messages.ToClient_Refused{Refused: &messages.Result{

@@ -77,11 +77,17 @@ func oneLine(text string) string {
 
 var (
 	// The user's name goes too, because NATS takes a token in its place.
-	urlCredentials = regexp.MustCompile(`(://)[^/\s]*@`)
+	urlCredentials = regexp.MustCompile(`://[^/\s]*@`)
 	passwordOption = regexp.MustCompile(`(?i)(password=)[^&\s"]+`)
 )
 
 // redact hides the credentials in any URL that a library's error has quoted.
 func redact(text string) string {
-	return passwordOption.ReplaceAllString(urlCredentials.ReplaceAllString(text, "${1}xxxxx@"), "${1}xxxxx")
+	text = urlCredentials.ReplaceAllStringFunc(text, func(credentials string) string {
+		if credentials == "://USER:PASSWORD@" { // Our own advice.
+			return credentials
+		}
+		return "://xxxxx@"
+	})
+	return passwordOption.ReplaceAllString(text, "${1}xxxxx")
 }

@@ -103,8 +103,6 @@ func New(config Config) (*Handler, error) {
 		}
 		h.provider = startProvider(o.JWKSURL, config.Transport, config.Logger)
 		h.verifier = &verifier{parser: newParser(o, publicAlgorithms), key: h.provider.key}
-	case !o.Guests && config.Authenticate == nil:
-		config.Logger.Warn("nobody can log in on this node: set --jwks-url, --jwt-secret-file or --guests")
 	}
 	return h, nil
 }

@@ -129,9 +129,6 @@ func TestNobodyGetsInUnlessAskedFor(t *testing.T) {
 	if got := testutil.ToFloat64(n.config.Stats.LoginsRefused.WithLabelValues("guests_disabled")); got != 1 {
 		t.Errorf("counted %v refusals", got)
 	}
-	if !strings.Contains(n.log.String(), "nobody can log in") {
-		t.Errorf("no warning in %s", n.log)
-	}
 }
 
 func TestBadRequestsAreRefused(t *testing.T) {

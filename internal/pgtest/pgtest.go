@@ -43,7 +43,7 @@ func New(t testing.TB) *Server {
 		err = errors.New("initdb is neither on PATH nor in /usr/lib/postgresql/*/bin: install PostgreSQL")
 	}
 	if err != nil {
-		unavailable(t, err)
+		Unavailable(t, err)
 	}
 	dir, err := os.MkdirTemp("", "waystone-postgres-") //nolint:usetesting // Another account cannot enter t.TempDir.
 	check(t, err)
@@ -63,10 +63,11 @@ func New(t testing.TB) *Server {
 	return s
 }
 
-func unavailable(t testing.TB, cause error) {
+// Unavailable skips a test that lacks a program, with a notice, or fails it if CI is set.
+func Unavailable(t testing.TB, cause error) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
-		t.Fatalf("CI must test PostgreSQL: %v", cause)
+		t.Fatalf("CI may skip no test: %v", cause)
 	}
 	notice := fmt.Sprintf("NOTICE: %s is skipped: %v\n", t.Name(), cause)
 	// "go test" hides what a passing package prints, unless it goes straight to the terminal.
@@ -141,6 +142,16 @@ func (s *Server) Stop(t testing.TB) {
 	t.Helper()
 	s.run(t, "pg_ctl", "stop", "-W", "-m", "immediate", "-D", s.data())
 	<-s.exited
+}
+
+// Running reports whether the server's process has not ended.
+func (s *Server) Running() bool {
+	select {
+	case <-s.exited:
+		return false
+	default:
+		return true
+	}
 }
 
 // Database creates an empty database and returns its URL, which holds a password.

@@ -21,7 +21,7 @@ func TestAKilledTestLeavesNoServerBehind(t *testing.T) {
 		return
 	}
 	if findPrograms() == "" {
-		unavailable(t, exec.ErrNotFound)
+		Unavailable(t, exec.ErrNotFound)
 	}
 	victim := exec.Command(os.Args[0], "-test.run", t.Name())
 	victim.Env = append(os.Environ(), "PGTEST_VICTIM=1")

@@ -21,7 +21,7 @@ func listen(o *options, closers *closers) (*ports, error) {
 	l := &ports{}
 	var err error
 	if l.udp, err = udp.Listen(o.udp); err != nil {
-		return nil, fmt.Errorf("--udp: %w: give it another address", err)
+		return nil, fmt.Errorf("--udp: %w", err)
 	}
 	closers.add(func() { _ = l.udp.Close() }) // Its server may have closed it already.
 	if l.players, err = listenTCP("--http", o.http, closers); err != nil {
