@@ -134,7 +134,7 @@ func (s *shard) step(skipped int) {
 	frame := s.recorder.Tick(s.world)
 	frame.Node, frame.Epoch, frame.Run = s.host.Lease().Node(), s.host.Epoch(), s.host.Run()
 	s.tick = frame.Tick
-	s.timings.add(time.Since(s.host.Now()), s.clock.period(), skipped)
+	s.timings.add(s.host.Env().Clock().Sub(s.host.Now()), s.clock.period(), skipped)
 	for _, relay := range s.relays {
 		s.host.SendTo(relay.pid, frame)
 	}

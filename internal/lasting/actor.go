@@ -56,7 +56,7 @@ func (s *shell) Receive(ctx actor.Context) {
 		s.host.body.Receive(ctx.Message())
 		return
 	}
-	s.now = time.Now()
+	s.now = s.spec.Clock()
 	switch msg := ctx.Message().(type) {
 	case *actor.Started:
 		s.loader = &loader{shell: s, token: rand.Text(), wanted: s.now}
@@ -91,10 +91,11 @@ func (s *shell) advance() {
 	if next.IsZero() || !s.timerAt.IsZero() && !next.Before(s.timerAt) {
 		return
 	}
-	if s.timerAt = next; s.timer == nil {
-		s.timer = time.AfterFunc(time.Until(next), s.sendLater(due{}))
+	s.timerAt = next
+	if wait := next.Sub(s.spec.Clock()); s.timer == nil {
+		s.timer = time.AfterFunc(wait, s.sendLater(due{}))
 	} else {
-		s.timer.Reset(time.Until(next))
+		s.timer.Reset(wait)
 	}
 }
 

@@ -20,6 +20,8 @@ type Env struct {
 	Game   *script.Game
 	Stats  *stats.Node
 	Logger hclog.Logger
+	// Clock is time.Now, except in a test of clocks that disagree.
+	Clock func() time.Time
 }
 
 // Spec describes one kind of lasting actor.

@@ -49,7 +49,7 @@ func (n *Node) join(ctx context.Context, succeeds bool) error {
 
 func (n *Node) kinds() map[string]clustered.Kind {
 	game := n.config.Game
-	env := lasting.Env{Game: game, Stats: n.config.Stats, Logger: n.config.Logger}
+	env := lasting.Env{Game: game, Stats: n.config.Stats, Logger: n.config.Logger, Clock: n.config.Clock}
 	kinds := map[string]clustered.Kind{
 		messages.KindCharacter: character.Kind(env),
 		messages.KindShard:     shard.Kind(env, n.config.Recordings),

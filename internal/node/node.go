@@ -45,6 +45,8 @@ type Config struct {
 	Limits    Limits
 	// Recordings may be nil.
 	Recordings *replay.Folder
+	// Clock is what characters, shards and gameplay actors take for the time.
+	Clock func() time.Time
 
 	Stats  *stats.Node
 	Logger hclog.Logger

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/waystone-engine/waystone/internal/bus/membus"
 	"github.com/waystone-engine/waystone/internal/login"
@@ -38,13 +39,15 @@ func (r *Rig) AddNode() (_ *Node, err error) {
 		return nil, err
 	}
 	n.Endpoint = r.Bus.Endpoint(n.Name)
+	skew := r.Skew
 	ctx, cancel := context.WithTimeout(context.Background(), joinTimeout)
 	defer cancel()
 	n.Node, err = node.Start(ctx, node.Config{
 		Game: r.Game, Name: n.Name, Subjects: messages.DefaultSubjects,
 		Bus: n.Endpoint, Members: n.Endpoint.Bucket("members"), Owners: n.Endpoint.Bucket("owners"), Keys: r.keys,
 		Socket: udp.Portable(n.Socket), UDP: host + ":7777", HTTP: n.URL, Login: login.Options{Guests: true},
-		Limits: r.Limits, Recordings: r.recordings, Stats: n.Stats, Logger: r.Logger.With("node", n.Name),
+		Limits: r.Limits, Recordings: r.recordings, Clock: func() time.Time { return time.Now().Add(skew) },
+		Stats: n.Stats, Logger: r.Logger.With("node", n.Name),
 	})
 	if err != nil {
 		n.Endpoint.Close()

@@ -33,6 +33,8 @@ type Config struct {
 	// Store is the database's URL. The default is one in memory.
 	Store  string
 	Limits node.Limits
+	// Skew is how far ahead the clocks are of the nodes and workers that start from now on.
+	Skew time.Duration
 	// Recordings is a folder for the shards' recordings.
 	Recordings string
 	Logger     hclog.Logger
@@ -59,7 +61,7 @@ func New(config Config) (_ *Rig, err error) {
 	if config.Logger == nil {
 		config.Logger = hclog.NewNullLogger()
 	}
-	r := &Rig{Config: config, Bus: membus.New(config.Seed), Net: simnet.New(config.Seed), Database: &Database{}}
+	r := &Rig{Config: config, Bus: membus.New(config.Seed), Net: simnet.New(config.Seed), Database: &Database{turn: make(chan struct{}, 1)}}
 	if r.keys, err = keys.Parse([]byte(keys.Generate())); err != nil {
 		return nil, err
 	}

@@ -2,13 +2,9 @@ package rig
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
-
-	"google.golang.org/protobuf/proto"
 
 	"github.com/waystone-engine/waystone/actors/persistence"
 	"github.com/waystone-engine/waystone/internal/assembly"
@@ -31,7 +27,7 @@ func (r *Rig) AddWorker() (_ *Worker, err error) {
 	w := &Worker{Name: fmt.Sprint("worker-", r.number()), rig: r}
 	w.Endpoint = r.Bus.Endpoint(w.Name)
 	w.worker, err = persistence.Start(assembly.WorkerConfig{
-		Bus: w.Endpoint, Subjects: messages.DefaultSubjects, Store: r.Database, Name: w.Name, Logger: r.Logger.With("worker", w.Name),
+		Bus: w.Endpoint, Subjects: messages.DefaultSubjects, Store: skewed{r.Database, r.Skew}, Name: w.Name, Logger: r.Logger.With("worker", w.Name),
 	})
 	if err != nil {
 		return nil, err
@@ -51,55 +47,16 @@ func (w *Worker) Kill() {
 	w.rig.workers = slices.DeleteFunc(w.rig.workers, func(other *Worker) bool { return other == w })
 }
 
-// Fault is what goes wrong with one batch of requests. The zero value is nothing.
-type Fault struct {
-	// Delay comes before the commit.
-	Delay time.Duration
-	// Before fails the batch with no commit, and After fails it although it has committed.
-	Before, After bool
+// skewed is the database as a worker with a wrong clock uses it.
+type skewed struct {
+	*Database
+	by time.Duration
 }
 
-// Database is the workers' store, with faults.
-type Database struct {
-	*store.Store
-	faults atomic.Pointer[func([]*messages.StoreRequest) Fault]
+func (s skewed) Apply(ctx context.Context, now time.Time, requests []*messages.StoreRequest) ([]store.Result, error) {
+	return s.Database.Apply(ctx, now.Add(s.by), requests)
 }
 
-var errDatabase = errors.New("the database has failed")
-
-// SetFaults has a function judge each batch from now on, on the workers' goroutines. Nil removes it.
-func (d *Database) SetFaults(judge func([]*messages.StoreRequest) Fault) { d.faults.Store(&judge) }
-
-// SetDown makes every request fail, or none.
-func (d *Database) SetDown(down bool) {
-	d.SetFaults(func([]*messages.StoreRequest) Fault { return Fault{Before: down} })
-}
-
-// Apply implements assembly.Store.
-func (d *Database) Apply(ctx context.Context, now time.Time, requests []*messages.StoreRequest) ([]store.Result, error) {
-	var fault Fault
-	if judge := d.faults.Load(); judge != nil && *judge != nil {
-		fault = (*judge)(requests)
-	}
-	if time.Sleep(fault.Delay); fault.Before {
-		return nil, errDatabase
-	}
-	results, err := d.Store.Apply(ctx, now, requests)
-	if fault.After {
-		return nil, errDatabase
-	}
-	return results, err
-}
-
-// Saved reads the game's state of an actor as the database has it, and reports whether it has any.
-func (d *Database) Saved(actor string, into proto.Message) (found bool, err error) {
-	contents, err := d.Contents(context.Background())
-	if err != nil {
-		return false, err
-	}
-	record := &messages.Record{}
-	if err := proto.Unmarshal(contents.Records[actor], record); err != nil {
-		return false, err
-	}
-	return record.GetScript() != nil, proto.Unmarshal(record.GetScript().GetState(), into)
+func (s skewed) Sweep(ctx context.Context, now time.Time) (actors []string, more bool, err error) {
+	return s.Database.Sweep(ctx, now.Add(s.by))
 }

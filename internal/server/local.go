@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -65,7 +66,7 @@ func (s *server) startLocal(ctx context.Context, o *options, p *ports, own close
 	config := node.Config{
 		Game: s.game, Name: o.node, Subjects: o.subjects(), Bus: conn, Keys: s.keys, Succeeds: o.embedded() && o == s.options,
 		Socket: p.udp, UDP: p.advertisedUDP, HTTP: p.advertisedURL,
-		Login: o.login, Limits: o.limits, Recordings: s.recordings, Stats: l.stats, Logger: l.logger,
+		Login: o.login, Limits: o.limits, Recordings: s.recordings, Clock: time.Now, Stats: l.stats, Logger: l.logger,
 	}
 	if config.Members, config.Owners, err = conn.Buckets(ctx, config.Subjects); err != nil {
 		return nil, err

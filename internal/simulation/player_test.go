@@ -1,0 +1,126 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/waystone-engine/waystone/client"
+	"github.com/waystone-engine/waystone/internal/rig"
+	"github.com/waystone-engine/waystone/internal/simulation/pb"
+)
+
+var stops = []string{"", "market/a", "market/b", "shard/wilds/1", "shard/wilds/cave", "character/p0", "character/p1", "character/p2"}
+
+type player struct {
+	*run
+	name           string
+	random         *rand.Rand
+	client         *client.Client
+	steps, parcels uint32
+	awaiting       sync.WaitGroup
+}
+
+func newPlayer(r *run, index int) *player {
+	return &player{run: r, name: fmt.Sprint("p", index), random: rand.New(rand.NewPCG(r.Seed, uint64(2+index)))}
+}
+
+// logIn reports whether the player has a login, old or new.
+func (p *player) logIn() bool {
+	if p.client != nil && p.client.Err() == nil {
+		return true
+	}
+	if p.client != nil {
+		p.checks.dropped(p.name, p.client.Err())
+		p.logOut()
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	urls := []string{rig.Balancer}
+	if nodes := p.Nodes(); len(nodes) > 0 {
+		urls = []string{nodes[p.random.IntN(len(nodes))].URL, rig.Balancer}
+	}
+	p.client, _ = client.Connect(ctx, client.Options{
+		URLs: urls, Guest: p.name, Network: p.Rig,
+		OnSpawn: func(spawn client.Spawn) { p.checks.spawned(p.name, spawn.Waypoints["wilds"]) },
+		OnSaved: func(_ string, waypoint int) { p.checks.toldSaved(p.name, waypoint) },
+	})
+	return p.client != nil
+}
+
+func (p *player) logOut() {
+	if p.client != nil {
+		p.client.Close()
+		<-p.client.Done()
+		p.client = nil
+	}
+}
+
+func (p *player) play(end time.Time) {
+	for ; time.Now().Before(end); time.Sleep(time.Second / tickRate) {
+		if !p.logIn() {
+			continue
+		}
+		p.steps++
+		_, _ = p.client.Input(&pb.Step{Number: p.steps, Waypoint: p.random.Uint32N(waypoints)})
+		market := stops[1+p.random.IntN(2)]
+		switch roll := p.random.IntN(100); {
+		case roll < 6:
+			p.command(true, "", &pb.Send{}, &p.awaiting)
+		case roll < 12:
+			p.command(true, market, &pb.Send{}, &p.awaiting)
+		case roll < 18:
+			p.command(true, "", &pb.Drop{}, &p.awaiting)
+		case roll < 22:
+			p.command(false, "", &pb.Toss{}, &p.awaiting)
+		case roll < 26:
+			p.command(false, market, &pb.Toss{}, &p.awaiting)
+		case roll < 29:
+			p.client.Command(&pb.Go{Instance: []string{"", "cave", "hill"}[p.random.IntN(3)]})
+		case roll < 30 && !p.calm:
+			p.logOut()
+		}
+	}
+}
+
+// command sends a new parcel in a command, and has its outcome checked: in a group, or with none, now.
+func (p *player) command(lasting bool, actor string, command proto.Message, group *sync.WaitGroup) (outcome error) {
+	p.parcels++
+	parcel := &pb.Parcel{Id: fmt.Sprint(p.name, "#", p.parcels)}
+	for range p.random.IntN(4) {
+		parcel.Route = append(parcel.Route, stops[p.random.IntN(len(stops))])
+	}
+	message := command.ProtoReflect()
+	message.Set(message.Descriptor().Fields().ByName("parcel"), protoreflect.ValueOfMessage(parcel.ProtoReflect()))
+	var call *client.Call
+	if actor == "" {
+		call = p.client.Command(command)
+	} else {
+		call = p.client.CommandTo(actor, command)
+	}
+	await := func() error {
+		ctx, cancel := context.WithTimeout(context.Background(), playTime+patience)
+		defer cancel()
+		_, err := call.Wait(ctx)
+		p.checks.ended(parcel, lasting, err)
+		return err
+	}
+	if group == nil {
+		return await()
+	}
+	group.Go(func() { _ = await() })
+	return nil
+}
+
+func (p *player) allSaved() bool {
+	if !p.logIn() {
+		return false
+	}
+	unlocked, saved := p.client.Waypoints("wilds")
+	return len(unlocked) == len(saved)
+}
