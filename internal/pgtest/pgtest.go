@@ -140,17 +140,11 @@ func (s *Server) Start(t testing.TB) {
 // Stop ends the server with no checkpoint and no word to its clients, as a crash would.
 func (s *Server) Stop(t testing.TB) {
 	t.Helper()
-	s.run(t, "pg_ctl", "stop", "-W", "-m", "immediate", "-D", s.data())
-	<-s.exited
-}
-
-// Running reports whether the server's process has not ended.
-func (s *Server) Running() bool {
+	output, err := s.command(s.Program("pg_ctl"), "stop", "-W", "-m", "immediate", "-D", s.data()).CombinedOutput()
 	select {
-	case <-s.exited:
-		return false
-	default:
-		return true
+	case <-s.exited: // It may have ended by itself.
+	case <-time.After(startTimeout):
+		t.Fatalf("PostgreSQL did not stop: %v\n%s", err, output)
 	}
 }
 
