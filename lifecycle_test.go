@@ -108,7 +108,7 @@ func TestAShardComesBackFromItsCheckpointWithItsEntities(t *testing.T) {
 	f := newFixture()
 	waystone.OnCommand(f.hall, func(t *tick, _ *world.Player, x *decimal) error {
 		t.State.Value++
-		e, err := t.Spawn(geom.Vec3{X: x.GetValue()})
+		e, err := t.Spawn(geom.Vec3{X: x.GetValue()}, nil)
 		if err != nil {
 			return err
 		}

@@ -73,7 +73,7 @@ func TestNaNAndInfinityReachNoHandlerAndNoPosition(t *testing.T) {
 // pellets along Z from a point on X. Its reply is how many hit.
 func withTarget(f *fixture) *fixture {
 	f.hall.OnCreate(func(t *tick) error {
-		ball, err := t.Spawn(geom.Vec3{Z: 10})
+		ball, err := t.Spawn(geom.Vec3{Z: 10}, nil)
 		if err == nil {
 			ball.SetShapes(geom.Sphere(geom.Vec3{}, 0.2))
 		}

@@ -55,12 +55,18 @@ func (w *World) Waypoint(waypoint int) (geom.Vec3, bool) {
 	return position, ok
 }
 
-// Spawn adds an entity that is not a player. It fails if the shard holds 65,535 entities.
-func (w *World) Spawn(at geom.Vec3) (*Entity, error) {
+// Spawn adds an entity that is not a player, with a look as for [Entity.SetLook], or with nil, none. It
+// fails if the shard holds 65,535 entities.
+func (w *World) Spawn(at geom.Vec3, look proto.Message) (*Entity, error) {
 	if len(w.byID) >= maxEntities {
 		return nil, w.script.Fail(fmt.Errorf("%s has %d entities: remove some", w.script.Self, maxEntities))
 	}
-	e := &Entity{Pos: at}
+	e := &Entity{Pos: at, world: w}
+	if look != nil {
+		if err := e.SetLook(look); err != nil {
+			return nil, err
+		}
+	}
 	w.add(e, w.nextID())
 	return e, nil
 }

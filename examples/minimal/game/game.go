@@ -20,7 +20,7 @@ func New() *waystone.Game[*pb.Sheet] {
 	meadow := waystone.AddScene[*pb.Meadow](g, waystone.SceneConfig{Name: "meadow", TickRate: 30})
 	meadow.OnCreate(func(t *world.Tick[*pb.Meadow]) error {
 		for range 20 {
-			if coin, err := t.Spawn(anywhere(t)); err != nil || coin.SetLook(&pb.Coin{}) != nil {
+			if _, err := t.Spawn(anywhere(t), &pb.Coin{}); err != nil {
 				return err
 			}
 		}
