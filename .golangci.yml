@@ -2,6 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
+  build-tags: [chaos]
 
 issues:
   max-issues-per-linter: 0
@@ -152,7 +153,7 @@ linters:
           list-mode: lax
           files:
             - ${config-path}/{actors,client,cluster,internal,world}/**
-            - "!${config-path}/internal/{node,server,worker}/**"
+            - "!${config-path}/internal/{node,rig,server,worker}/**"
             - "!$test"
           deny:
             - { pkg: github.com/waystone-engine/waystone/actors, desc: send the actor a message; only a node puts actors together }
@@ -171,6 +172,7 @@ linters:
           files:
             - ${config-path}/*.go
             - ${config-path}/{actors,client,cluster,internal,waystonetest,world}/**
+            - "!${config-path}/internal/audit/**"
             - "!$test"
           deny:
             - { pkg: github.com/waystone-engine/waystone/cmd, desc: programs are the top layer }

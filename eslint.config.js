@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import ts from "typescript-eslint";
 
-export default defineConfig(globalIgnores(["**/dist/", "**/gen/", "**/*.js", "client/ts/api.d.ts"]), {
+export default defineConfig(globalIgnores(["**/dist/", "**/gen/", "**/*.js", "**/*.mjs", "client/ts/api.d.ts"]), {
   files: ["**/*.ts"],
   extends: [js.configs.recommended, ts.configs.strictTypeChecked, ts.configs.stylisticTypeChecked],
   languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
