@@ -159,7 +159,7 @@ func TestExactShotsHitOnASlowLossyNetwork(t *testing.T) {
 	play(t, func(t *testing.T, w *waystonetest.World) {
 		w.SetNetwork(0.05, 75*time.Millisecond)
 		report := w.Bots(scenario("duel"), 10, 20*time.Second)
-		if report.Claims < 350 || float64(report.Hits) < 0.97*float64(report.Claims) {
+		if report.Claims < 350 || float64(report.Hits) < 0.98*float64(report.Claims) {
 			t.Errorf("%d of %d shots hit", report.Hits, report.Claims)
 		}
 	})

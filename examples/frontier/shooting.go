@@ -33,7 +33,8 @@ func addShooting(g *game, scenes []ground) {
 
 func (g ground) shoot(t *tick, past world.View, p *world.Player, shoot *pb.Shoot) error {
 	from, along := geom.Vec3{X: float64(shoot.GetX()), Z: float64(shoot.GetZ())}, land.Along(float64(shoot.GetHeading()))
-	if from.Dist(p.Pos) > maxLead {
+	// A player who has just been felled fired from the old place, and could not know better.
+	if stood, seen := past.Pos(p.ID()); from.Dist(p.Pos) > maxLead && (!seen || from.Dist(stood) > maxLead) {
 		return errors.New("the shot does not come from where you stand")
 	}
 	hit, isHit := past.Raycast(from, along, land.Range)
