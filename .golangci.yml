@@ -120,8 +120,10 @@ linters:
           files:
             - ${config-path}/messages/**
             - "!$test"
+          allow:
+            - github.com/waystone-engine/waystone/waypoint
           deny:
-            - { pkg: github.com/waystone-engine/waystone, desc: messages is the lowest layer }
+            - { pkg: github.com/waystone-engine/waystone, desc: only the rules are below messages }
 
         no-server-libraries:
           list-mode: lax

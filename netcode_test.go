@@ -3,6 +3,7 @@ package waystone_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -178,12 +179,12 @@ func TestPlayersGetOnlyWhatIsNearAndNotHiddenFromThem(t *testing.T) {
 		players := []*waystonetest.Player{w.Join("ada"), w.Join("spy"), w.Join("friend"), w.Join("far")}
 		do(t, players[0], wrapperspb.String("psst"))
 		w.Advance(time.Second)
-		var got string
+		var got strings.Builder
 		for _, p := range players {
-			got += fmt.Sprintf("%s sees %d, heard %d, has %d. ", p.Character(), len(p.Latest().Entities), len(waystonetest.Events[*text](p)), sheetOf(p))
+			fmt.Fprintf(&got, "%s sees %d, heard %d, has %d. ", p.Character(), len(p.Latest().Entities), len(waystonetest.Events[*text](p)), sheetOf(p))
 		}
-		if want := "ada sees 2, heard 1, has 3. spy sees 3, heard 1, has 3. friend sees 3, heard 1, has 6. far sees 1, heard 0, has 3. "; got != want {
-			t.Errorf("got  %s\nwant %s", got, want)
+		if want := "ada sees 2, heard 1, has 3. spy sees 3, heard 1, has 3. friend sees 3, heard 1, has 6. far sees 1, heard 0, has 3. "; got.String() != want {
+			t.Errorf("got  %s\nwant %s", &got, want)
 		}
 	})
 }

@@ -108,6 +108,6 @@ func Sheet[C proto.Message](p *Player) C {
 	p.world.t.Helper()
 	var none C
 	sheet := none.ProtoReflect().New().Interface()
-	p.world.must(p.Client.Sheet(sheet))
+	p.world.must(p.Sheet(sheet))
 	return sheet.(C)
 }

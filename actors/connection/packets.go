@@ -19,7 +19,7 @@ type packet struct {
 // packets lends every connection its buffers, for one message at a time.
 var packets = sync.Pool{New: func() any { return new(packet) }}
 
-func borrow() *packet { return packets.Get().(*packet) } //nolint:errcheck,forcetypeassert // The pool holds nothing else.
+func borrow() *packet { return packets.Get().(*packet) }
 
 // Packet implements transport.Receiver.
 func (c *connection) Packet(plaintext []byte) {
@@ -131,7 +131,10 @@ func (c *connection) flush() {
 	if len(c.backlog) > 0 {
 		c.queueBacklog()
 	}
-	for !c.canWait() && c.endpoint.Due(c.now) && c.write(nil, 0) {
+	for !c.canWait() && c.endpoint.Due(c.now) {
+		if !c.write(nil, 0) {
+			return
+		}
 	}
 }
 

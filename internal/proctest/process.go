@@ -54,7 +54,7 @@ func (p *Process) Launch() *Process {
 	out, log := open("out"), open("log")
 	command := exec.CommandContext(context.Background(), p.Command[0], p.Command[1:]...)
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "WAYSTONE_") })
-	command.Stdout, command.Stderr, command.Dir, command.Env = out, log, p.Dir, append(inherited, p.Env...)
+	command.Stdout, command.Stderr, command.Dir, command.Env = out, log, p.Dir, slices.Concat(inherited, p.Env)
 	leash(command)
 	Check(p.tb, errors.Join(command.Start(), out.Close(), log.Close()))
 	exited := make(chan struct{})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -24,6 +25,7 @@ type player struct {
 	client         *client.Client
 	steps, parcels uint32
 	awaiting       sync.WaitGroup
+	lastingDone    atomic.Int64
 }
 
 func newPlayer(r *run, index int) *player {
@@ -71,15 +73,15 @@ func (p *player) play(end time.Time) {
 		market := stops[1+p.random.IntN(2)]
 		switch roll := p.random.IntN(100); {
 		case roll < 6:
-			p.command(true, "", &pb.Send{}, &p.awaiting)
+			p.awaiting.Go(p.command(true, "", &pb.Send{}))
 		case roll < 12:
-			p.command(true, market, &pb.Send{}, &p.awaiting)
+			p.awaiting.Go(p.command(true, market, &pb.Send{}))
 		case roll < 18:
-			p.command(true, "", &pb.Drop{}, &p.awaiting)
+			p.awaiting.Go(p.command(true, "", &pb.Drop{}))
 		case roll < 22:
-			p.command(false, "", &pb.Toss{}, &p.awaiting)
+			p.awaiting.Go(p.command(false, "", &pb.Toss{}))
 		case roll < 26:
-			p.command(false, market, &pb.Toss{}, &p.awaiting)
+			p.awaiting.Go(p.command(false, market, &pb.Toss{}))
 		case roll < 29:
 			p.client.Command(&pb.Go{Instance: []string{"", "cave", "hill"}[p.random.IntN(3)]})
 		case roll < 30 && !p.calm:
@@ -88,8 +90,8 @@ func (p *player) play(end time.Time) {
 	}
 }
 
-// command sends a new parcel in a command, and has its outcome checked: in a group, or with none, now.
-func (p *player) command(lasting bool, actor string, command proto.Message, group *sync.WaitGroup) (outcome error) {
+// command sends a new parcel in a command, and returns what waits for its outcome and has it checked.
+func (p *player) command(lasting bool, actor string, command proto.Message) (await func()) {
 	p.parcels++
 	parcel := &pb.Parcel{Id: fmt.Sprint(p.name, "#", p.parcels)}
 	for range p.random.IntN(4) {
@@ -103,18 +105,22 @@ func (p *player) command(lasting bool, actor string, command proto.Message, grou
 	} else {
 		call = p.client.CommandTo(actor, command)
 	}
-	await := func() error {
+	return func() {
 		ctx, cancel := context.WithTimeout(context.Background(), playTime+patience)
 		defer cancel()
 		_, err := call.Wait(ctx)
-		p.checks.ended(parcel, lasting, err)
-		return err
+		if p.checks.ended(parcel, lasting, err); err == nil && lasting {
+			p.lastingDone.Add(1)
+		}
 	}
-	if group == nil {
-		return await()
+}
+
+func (p *player) canSave() bool {
+	before := p.lastingDone.Load()
+	if p.logIn() {
+		p.command(true, "", &pb.Send{})()
 	}
-	group.Go(func() { _ = await() })
-	return nil
+	return p.lastingDone.Load() > before
 }
 
 func (p *player) allSaved() bool {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/waystone-engine/waystone/internal/rig"
 	"github.com/waystone-engine/waystone/internal/script"
-	"github.com/waystone-engine/waystone/internal/simulation/pb"
 )
 
 var (
@@ -110,8 +109,8 @@ func simulate(t *testing.T, seed uint64, recordings string) {
 	busy.Wait()
 
 	for _, p := range all {
-		r.until(p.name+" can save again", func() bool { return p.logIn() && p.command(true, "", &pb.Send{}, nil) == nil })
 		p.awaiting.Wait()
+		r.until(p.name+" can save again", p.canSave)
 		r.until(p.name+"'s waypoints are all saved", p.allSaved)
 	}
 	r.until("every post has been taken", func() bool { return len(r.checks.contents().Posts) == 0 })

@@ -33,7 +33,7 @@ export function nodeCard(name, controls) {
   const state = make("span", "badge");
   const drain = make("button", "", "Drain");
   const kill = make("button", "", "Kill");
-  kill.dataset["tone"] = "bad";
+  kill.dataset.tone = "bad";
   kill.title = "Stop the node with no save, as a crash would";
   drain.onclick = () => void controls.press("drain", { node: name });
   kill.onclick = () => void controls.press("kill", { node: name });
@@ -46,7 +46,7 @@ export function nodeCard(name, controls) {
     ]),
   );
   const chips = make("ul", "shards");
-  chips.dataset["empty"] = "No shards";
+  chips.dataset.empty = "No shards";
   const showShards = list(chips, shardChip);
   const title = make("div", "title", make("h3", "", name), state, make("span", "group", drain, kill));
   const element = make("article", "node", title, figures.element, chips);

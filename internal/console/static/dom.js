@@ -32,7 +32,7 @@ export function find(id, type) {
  */
 export function show(element, text, tone = "") {
   if (element.textContent !== text) element.textContent = text;
-  element.dataset["tone"] = tone;
+  element.dataset.tone = tone;
 }
 
 /**

@@ -56,7 +56,7 @@ export class Log {
     const [text, tone] = describe(run ? { ...event, character: `${event.character ?? ""} and ${plural(others, "other")}` } : event);
     const time = make("time", "", new Date(event.time).toLocaleTimeString([], { hourCycle: "h23" }));
     const line = make("li", "", time, make("i", ""), make("span", "", text));
-    line.dataset["tone"] = tone;
+    line.dataset.tone = tone;
     this.#list.prepend(line);
     this.#last = { kind: event.kind, others, line };
     if (this.#list.childElementCount > maxLines) this.#list.lastElementChild?.remove();
