@@ -19,7 +19,7 @@ export function drawChart(canvas: HTMLCanvasElement, { picture, walker, stones }
     const state = stones.get(index);
     if (state || large) polygon(pen, waypoint(index), colours[state ?? "undiscovered"], diamond, state ? 5.5 : 1.8);
   }
-  for (const { id, pos } of picture.entities) if (id !== entity) disc(pen, pos.x, pos.z, 1.5 * pixel, colours.shot);
+  for (const { id, pos } of picture.entities) if (id !== entity) disc(pen, pos.x, pos.z, 1.5 * pixel, colours.others);
   disc(pen, walker.position.x, walker.position.z, 2.5 * pixel, colours.self);
   circle(pen, walker.position.x, walker.position.z, 6 * pixel, colours.self, pixel);
 }

@@ -7,6 +7,7 @@ export const colours = {
   night: "#0b1517",
   self: "#fff6dc",
   shot: "#ffb070",
+  others: "#f58cff",
   bad: "#ff8a7a",
   undiscovered: "#6b7d84",
   unlocked: "#ffc257",

@@ -66,6 +66,6 @@ function showSurroundings({ client, picture }: Game): void {
   const [nearest] = others.sort((a, b) => distance(a.pos, here) - distance(b.pos, here));
   const name = nearest?.look(LookSchema)?.name;
   show("position", `${picture.view.scene} ${here.x.toFixed(0)}, ${here.z.toFixed(0)}`);
-  show("nearby", name === undefined ? "Nobody in sight" : others.length > 1 ? `${name} and ${others.length - 1} more` : `${name} in sight`);
+  show("nearby", name === undefined ? "Nobody in sight" : others.length > 1 ? `${others.length} in sight` : `${name} in sight`);
   if (picture.lastInput > 20 * picture.view.tickRate) find("hint", HTMLElement).classList.add("read");
 }
