@@ -8,6 +8,8 @@ import (
 	"github.com/waystone-engine/waystone/internal/clustered"
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/link"
+	"github.com/waystone-engine/waystone/internal/mailbox"
+	"github.com/waystone-engine/waystone/internal/prefetch"
 	"github.com/waystone-engine/waystone/internal/snapshot"
 	"github.com/waystone-engine/waystone/internal/transport"
 	"github.com/waystone-engine/waystone/messages"
@@ -16,11 +18,12 @@ import (
 // connection is the actor of one client's link.
 type connection struct {
 	swept
-	now time.Time // of the message in hand
+	seat mailbox.Seat
+	now  time.Time // of the message in hand
 
 	// The link.
 	client     transport.Link
-	endpoint   link.Endpoint
+	footprint  prefetch.Footprint   // of client
 	backlog    []*messages.ToClient // waits for room in the endpoint
 	work       bucket
 	unanswered int // packets read since one was written
@@ -41,15 +44,19 @@ type connection struct {
 	screen    screen
 	lastInput uint32
 	inputs    bucket
+
+	// It comes last, so that its ring of sent packets is outside the connection's footprint.
+	endpoint link.Endpoint
 }
 
 func newConnection(now time.Time, g *gateway, ticket keys.Ticket, hello *messages.Hello, client transport.Link) *connection {
 	c := &connection{
-		now:      now,
-		client:   client,
-		work:     fullBucket(now, workPerSecond, workBurst),
-		opened:   now,
-		sampleAt: now.Add(sampleInterval),
+		now:       now,
+		client:    client,
+		footprint: prefetch.FootprintOf(client),
+		work:      fullBucket(now, workPerSecond, workBurst),
+		opened:    now,
+		sampleAt:  now.Add(sampleInterval),
 		character: binding{
 			pid:  clustered.Named(messages.KindCharacter + "/" + ticket.Character),
 			name: ticket.Character, account: ticket.Account, login: ticket.Login, link: hello.GetLink(), asking: true,
@@ -71,14 +78,32 @@ func (c *connection) Receive(ctx actor.Context) {
 	case *actor.Stopped:
 		c.stopped()
 	default:
-		if c.gone.Load() {
-			return
-		}
-		c.route(msg)
+		c.handle(msg)
+	}
+}
+
+func (c *connection) handle(message any) {
+	if !c.gone.Load() {
+		c.route(message)
 		c.flush()
 		c.setAlarm()
 	}
 }
+
+// hand is tell for the messages of every tick, packets and frames. It skips the PID if the actor is idle.
+func (c *connection) hand(message any) {
+	if !c.seat.Enter() {
+		c.tell(message)
+		return
+	}
+	defer c.seat.Leave()
+	c.handle(message)
+}
+
+// Footprint is for the transport to fetch ahead of a packet.
+func (c *connection) Footprint() prefetch.Footprint { return prefetch.Footprint{c.span()} }
+
+func (c *connection) span() prefetch.Span { return prefetch.Of(c).Without(link.RingSize) }
 
 func (c *connection) route(message any) {
 	if s, ok := message.(*showing); ok {

@@ -59,7 +59,7 @@ func (c *connection) show(s *showing) {
 		return
 	}
 	frame := s.frame
-	switch c.views.see(frame.Run, frame.Epoch, frame.Tick, frame.Find(c.views.place.Entity) != nil) {
+	switch c.views.see(frame.Run, frame.Epoch, frame.Tick, frame.Find(c.views.own.entity) != nil) {
 	case frameIgnored:
 	case frameOfNewRun:
 		if frame.Run > c.screen.crashedRun {

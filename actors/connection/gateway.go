@@ -65,7 +65,7 @@ func NewGateway(config assembly.GatewayConfig) assembly.Gateway {
 		door:        door{capacity: config.MaxConnections, characters: map[string]*visitor{}},
 	}
 	g.fallbacks.Store(&fallbacks{})
-	g.lookout = g.spawn(actor.ReceiveFunc(g.watchCluster), "gateway", false)
+	g.lookout = g.spawn(actor.ReceiveFunc(g.watchCluster), "gateway")
 	config.Node.Notify(g.lookout)
 	return g
 }
@@ -75,9 +75,12 @@ type noCork struct{}
 func (noCork) Cork()   {}
 func (noCork) Uncork() {}
 
-func (g *gateway) spawn(a actor.Actor, name string, inline bool) *actor.PID {
-	options := mailbox.Options{Limit: mailboxLimit, Inline: inline, Stats: g.config.Stats, Name: name}
-	return g.root.Spawn(mailbox.Props(func() actor.Actor { return a }, options))
+func (g *gateway) mailbox(name string) mailbox.Options {
+	return mailbox.Options{Limit: mailboxLimit, Stats: g.config.Stats, Name: name}
+}
+
+func (g *gateway) spawn(a actor.Actor, name string) *actor.PID {
+	return g.root.Spawn(mailbox.Props(func() actor.Actor { return a }, g.mailbox(name)))
 }
 
 // Admit returns why the node takes no link for the ticket now, or nil if it would.
@@ -107,7 +110,7 @@ func (g *gateway) Accept(ticket keys.Ticket, hello *messages.Hello, to transport
 	}
 	// The actor does nothing until it is sent something, so it can be spawned under the lock.
 	c := newConnection(now, g, ticket, hello, to)
-	c.pid = g.spawn(c, "connection", true)
+	c.pid = g.root.Spawn(c.seat.Props(c, g.mailbox("connection")))
 	g.connections[c] = struct{}{}
 	g.door.enter(now, ticket.Character)
 	g.config.Stats.Connections.Inc()

@@ -12,7 +12,7 @@ func (c *connection) takeInputs(body []byte) error {
 	if err != nil || c.relay == nil || !c.views.takesInputs(inputs.View) {
 		return err
 	}
-	place := c.views.place
+	own := &c.views.own
 	for number, data := range inputs.All() {
 		if number <= c.lastInput {
 			continue
@@ -22,7 +22,7 @@ func (c *connection) takeInputs(body []byte) error {
 			c.countDropped("input_rate")
 			continue
 		}
-		c.relay.addInput(snapshot.Input{Entity: place.Entity, Run: place.Run, Login: c.character.login, Number: number, Data: data})
+		c.relay.addInput(snapshot.Input{Entity: own.entity, Run: own.run, Login: c.character.login, Number: number, Data: data})
 	}
 	return nil
 }

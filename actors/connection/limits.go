@@ -120,3 +120,6 @@ const (
 // minViewersPerCore is the least number of connections that pay for a goroutine of their own when
 // a frame is shown.
 const minViewersPerCore = 128
+
+// fetchedTogether connections are prefetched as one batch, and then fit the first-level cache.
+const fetchedTogether = 16

@@ -29,7 +29,7 @@ func (c *connection) Packet(plaintext []byte) {
 	}
 	p := borrow()
 	p.size = copy(p.bytes[:], plaintext)
-	c.tell(p)
+	c.hand(p)
 }
 
 func (c *connection) countDropped(reason string) {

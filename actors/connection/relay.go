@@ -61,7 +61,7 @@ func (g *gateway) follow(shard string, c *connection) *relay {
 	if r == nil {
 		r = &relay{name: shard, shard: clustered.Named(messages.KindShard + "/" + shard), viewers: map[*connection]struct{}{}}
 		r.gateway = g
-		r.pid = g.spawn(r, "relay", false)
+		r.pid = g.spawn(r, "relay")
 		r.tell(sweep{})
 		g.relays[shard] = r
 	}
@@ -146,8 +146,16 @@ func (s *showing) showTo(audience []*connection) {
 	corker := s.relay.gateway.config.Corker
 	corker.Cork()
 	defer corker.Uncork()
-	for _, c := range audience {
-		c.tell(s)
+	for batch := range slices.Chunk(audience, fetchedTogether) {
+		for _, c := range batch {
+			c.span().Fetch()
+		}
+		for _, c := range batch {
+			c.footprint.Fetch()
+		}
+		for _, c := range batch {
+			c.hand(s)
+		}
 	}
 }
 

@@ -11,6 +11,11 @@ type views struct {
 	// place is the newest that the character has named. It stays while the character is between
 	// shards, because an Attached with no place cannot be told from a late one.
 	place *messages.Place
+	// own copies what every tick needs of place, which would be a miss of the cache.
+	own struct {
+		entity     uint32
+		visit, run uint64
+	}
 
 	number uint32          // of the current view; 0 before the first
 	shown  *messages.Place // the current view's place
@@ -41,17 +46,18 @@ func (v *views) move(place *messages.Place) bool {
 		return false
 	}
 	v.place = place
+	v.own.entity, v.own.visit, v.own.run = place.Entity, place.Visit, place.Run
 	return true
 }
 
 // see judges a frame of the place's shard. If it is to be shown, it becomes the newest.
 func (v *views) see(run, epoch, tick uint64, holdsEntity bool) verdict {
 	place := v.place
-	if run > place.Run {
+	if run > v.own.run {
 		return frameOfNewRun
 	}
-	order := cmp.Or(cmp.Compare(place.Visit, v.visit), cmp.Compare(epoch, v.epoch))
-	if run < place.Run || !holdsEntity || order < 0 {
+	order := cmp.Or(cmp.Compare(v.own.visit, v.visit), cmp.Compare(epoch, v.epoch))
+	if run < v.own.run || !holdsEntity || order < 0 {
 		return frameIgnored
 	}
 	if order == 0 && v.shown == place {
@@ -65,7 +71,7 @@ func (v *views) see(run, epoch, tick uint64, holdsEntity bool) verdict {
 	if v.shown != place {
 		v.shown, v.first = place, v.number
 	}
-	v.visit, v.epoch, v.tick = place.Visit, epoch, tick
+	v.visit, v.epoch, v.tick = v.own.visit, epoch, tick
 	return frameOfNewView
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"time"
+	"unsafe"
 
 	"github.com/waystone-engine/waystone/ack"
 )
@@ -60,11 +61,14 @@ type Endpoint struct {
 	lastHeard   time.Time
 	keepAliveAt time.Time
 
-	flight   flight
 	estimate estimate
 	outbox   outbox
 	inbox    inbox
+	flight   flight
 }
+
+// RingSize is the bytes at the end of an Endpoint of which a packet touches only a few.
+const RingSize = unsafe.Sizeof(flight{}.ring)
 
 // Send queues a copy of message on the reliable channel. It fails with ErrTooLarge or ErrFull, and
 // then queues nothing.

@@ -9,20 +9,21 @@ import (
 // flight remembers the last packets sent. Packets are numbered from 0 without wrapping; a sequence
 // is the low 16 bits of that number.
 type flight struct {
-	ring    [remembered]sent
 	next    uint64 // the number of the next packet
 	reached uint64 // one past the newest packet that the peer has confirmed
 	judged  uint64 // packets before this are counted in the loss estimate
 	expired uint64 // packets before this are confirmed, or their chunks are queued again
+	// confirmed has a bit for each place in the ring, so that an ack touches only what it newly confirms.
+	confirmed uint64
+	ring      [remembered]sent
 }
 
 // sent is kept to 24 bytes, because the ring is most of an idle endpoint.
 type sent struct {
-	note      uint64
-	at        stamp
-	offset    uint32
-	length    uint16
-	confirmed bool
+	note   uint64
+	at     stamp
+	offset uint32
+	length uint16
 }
 
 // stamp is microseconds, modulo 2^32. Differences hold for half an hour, longer than a link stays
@@ -34,6 +35,10 @@ func (s stamp) since(earlier stamp) time.Duration {
 }
 
 func (f *flight) at(number uint64) *sent { return &f.ring[number%remembered] }
+
+func (f *flight) bit(number uint64) uint64 { return 1 << (number % remembered) }
+
+func (f *flight) isConfirmed(number uint64) bool { return f.confirmed&f.bit(number) != 0 }
 
 func (f *flight) count() int { return int(f.next - f.reached) }
 

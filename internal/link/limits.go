@@ -32,7 +32,7 @@ const (
 	// is for a packet a tick, at 30 ticks a second and a round trip of 500 ms.
 	maxBulkInFlight = 16
 	// remembered is how many sent packets can still be confirmed: those in flight, and those that
-	// they overtook.
+	// they overtook. It is at most the 64 bits of a word.
 	remembered = 2 * maxInFlight
 	// overtakenBy is how many packets newer a confirmed one must be for a packet to count as lost.
 	overtakenBy = 3

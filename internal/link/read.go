@@ -69,11 +69,11 @@ func (e *Endpoint) takeAcks(now time.Time, latest uint64, p *packet, h Handler) 
 
 	arrived := uint64(p.ack.Bits)<<1 | 1 // bit i stands for packet latest - i
 	for number := latest - min(latest, maxInFlight); number <= latest; number++ {
-		s := f.at(number)
-		if s.confirmed || number < f.oldest() || arrived>>(latest-number)&1 == 0 {
+		if f.isConfirmed(number) || number < f.oldest() || arrived>>(latest-number)&1 == 0 {
 			continue
 		}
-		s.confirmed = true
+		s := f.at(number)
+		f.confirmed |= f.bit(number)
 		e.outbox.confirm(s.chunk(e.outbox.base))
 		h.Acked(s.note)
 	}
@@ -84,7 +84,7 @@ func (e *Endpoint) takeAcks(now time.Time, latest uint64, p *packet, h Handler) 
 func (e *Endpoint) judge(before uint64) {
 	f := &e.flight
 	for ; f.judged < before; f.judged++ {
-		e.estimate.addOutcome(f.at(f.judged).confirmed)
+		e.estimate.addOutcome(f.isConfirmed(f.judged))
 	}
 	for f.expired < before {
 		e.expireOne()
@@ -103,8 +103,8 @@ func (e *Endpoint) expire(now time.Time) {
 }
 
 func (e *Endpoint) expireOne() {
-	if s := e.flight.at(e.flight.expired); !s.confirmed {
-		e.outbox.lose(s.chunk(e.outbox.base))
+	if f := &e.flight; !f.isConfirmed(f.expired) {
+		e.outbox.lose(f.at(f.expired).chunk(e.outbox.base))
 	}
 	e.flight.expired++
 }

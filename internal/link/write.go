@@ -69,6 +69,7 @@ func (e *Endpoint) fill(now time.Time, p *packet, unreliable []byte, note uint64
 	p.seq, p.unreliable = ack.Seq(f.next), unreliable
 	p.offset, p.chunk = uint32(chunk.start), e.outbox.take(chunk)
 	*f.at(f.next) = sent{note: note, at: e.stamp(now), offset: p.offset, length: uint16(chunk.len())}
+	f.confirmed &^= f.bit(f.next)
 	f.next++
 	e.keepAliveAt = now.Add(KeepAlive)
 }

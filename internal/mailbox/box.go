@@ -27,10 +27,19 @@ func (b *box) RegisterHandlers(invoker actor.MessageInvoker, _ actor.Dispatcher)
 	b.context, _ = invoker.(actor.Context)
 	b.guard, _ = b.context.Actor().(*guard)
 	b.drain = func() {
+		growStack(0)
 		for idle := false; !idle; {
 			idle = b.runTurn()
 		}
 	}
+}
+
+// growStack has a new goroutine's stack grow once, while there is nothing on it to move.
+//
+//go:noinline
+func growStack(at int) byte {
+	var room [firstStack]byte
+	return room[at]
 }
 
 // Start comes after Started was posted. An actor can be found by its id before then.

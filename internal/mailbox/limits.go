@@ -8,6 +8,8 @@ const (
 	// goroutine of their own, so that a busy actor cannot keep a socket's reader from its socket.
 	inlineTurn = 64
 
+	// firstStack bytes, doubled by the runtime, hold a tick or a frame's snapshots.
+	firstStack = 6 << 10
 	// firstRing is the slots that a ring starts with. Most actors never have more messages waiting.
 	firstRing = 4
 

@@ -36,10 +36,18 @@ type Lazy interface{ Lazy() }
 // Props describes an actor with this package's mailbox. After a panic, the actor gets only Stopping
 // and Stopped.
 func Props(producer func() actor.Actor, o Options) *actor.Props {
+	return props(producer, o, func() *box { return &box{} })
+}
+
+func props(producer func() actor.Actor, o Options, empty func() *box) *actor.Props {
 	o.Limit = cmp.Or(o.Limit, defaultLimit)
 	return actor.PropsFromProducer(
 		func() actor.Actor { return &guard{actor: producer(), options: &o} },
-		actor.WithMailbox(func() actor.Mailbox { return &box{options: &o} }),
+		actor.WithMailbox(func() actor.Mailbox {
+			b := empty()
+			b.options = &o
+			return b
+		}),
 	)
 }
 
@@ -68,10 +76,12 @@ func (g *guard) Receive(ctx actor.Context) {
 
 // catch must be deferred.
 func (g *guard) catch(ctx actor.Context) {
-	reason := recover()
-	if reason == nil {
-		return
+	if reason := recover(); reason != nil {
+		g.fail(ctx, reason)
 	}
+}
+
+func (g *guard) fail(ctx actor.Context, reason any) {
 	g.failed = true
 	name := cmp.Or(g.options.Name, fmt.Sprintf("%T", g.actor))
 	ctx.Logger().Error("an actor panicked and is stopped", "actor", name, "panic", fmt.Sprint(reason), "stack", string(debug.Stack()))

@@ -105,7 +105,11 @@ func (e *Encoder) encodeAlone(dst []byte, f *Frame, base *table, room, allowance
 		out = e.appendHeader(dst, f, base, true)
 		d.writePartial()
 	}
-	d.fill(e.history.add(f, f.Entities[e.viewer.index].LastInput, len(d.picks)))
+	added := e.history.add(f, f.Entities[e.viewer.index].LastInput, len(d.picks))
+	if base != noBaseline {
+		d.base = e.history.baseline(f.Tick)
+	}
+	d.fill(added)
 	e.viewer.remember(d)
 	return append(out, d.out.finish()...)
 }

@@ -4,10 +4,12 @@ import "slices"
 
 // history is the tables of the snapshots that may yet serve as a baseline.
 type history struct {
-	tables    []*table // oldest first
-	spare     []*table
+	// tables is oldest first. Its spare capacity holds buffers for reuse.
+	tables    []table
 	confirmed bool   // the oldest table is the baseline
 	notes     uint64 // the last note given out; it runs on across views
+	// first holds the tables of a quick link, beside the rest of its connection.
+	first [4]table
 }
 
 // noBaseline is never changed.
@@ -21,13 +23,13 @@ func (h *history) baseline(tick uint64) *table {
 	if !h.confirmed {
 		return noBaseline
 	}
-	return h.tables[0]
+	return &h.tables[0]
 }
 
 // confirm makes a table the baseline, and forgets those before it.
 func (h *history) confirm(note uint64) {
-	for i, t := range h.tables {
-		if t.note == note {
+	for i := range h.tables {
+		if h.tables[i].note == note {
 			h.drop(0, i)
 			h.confirmed = true
 			return
@@ -35,24 +37,26 @@ func (h *history) confirm(note uint64) {
 	}
 }
 
-// add returns a new, empty table that will get about this many rows. It keeps the baseline.
+// add returns a new, empty table that will get about this many rows. It keeps the baseline, but may move it.
 func (h *history) add(f *Frame, lastInput uint32, rows int) *table {
 	limit := max(minTables, min(maxRows/(rows+1), maxTables))
 	for len(h.tables) >= limit {
 		h.thin()
 	}
-	for len(h.tables)+len(h.spare) > limit {
-		h.spare = slices.Delete(h.spare, 0, 1)
+	switch {
+	case h.tables == nil:
+		h.tables = h.first[:0]
+	case len(h.tables) == cap(h.tables):
+		h.tables = slices.Grow(h.tables, 1)
+		clear(h.first[:]) // It would keep their frames.
 	}
-	var t *table
-	if last := len(h.spare) - 1; last >= 0 {
-		t, h.spare[last], h.spare = h.spare[last], nil, h.spare[:last]
-	} else {
-		t = new(table)
+	if end := cap(h.tables); end > limit {
+		clear(h.tables[limit:end])
 	}
+	h.tables = h.tables[:len(h.tables)+1]
+	t := &h.tables[len(h.tables)-1]
 	h.notes++
 	*t = table{note: h.notes, frame: f, lastInput: lastInput, rows: reuse(t.rows, rows), held: reuse(t.held, rows)}
-	h.tables = append(h.tables, t)
 	return t
 }
 
@@ -70,18 +74,13 @@ func (h *history) thin() {
 }
 
 func (h *history) drop(from, to int) {
-	for _, t := range h.tables[from:to] {
-		t.frame = nil
-		h.spare = append(h.spare, t)
-	}
-	// For so few, a loop is much faster than slices.Delete.
 	kept := from
-	for _, t := range h.tables[to:] {
-		h.tables[kept] = t
+	for i := to; i < len(h.tables); i++ {
+		h.tables[kept], h.tables[i] = h.tables[i], h.tables[kept]
 		kept++
 	}
 	for i := kept; i < len(h.tables); i++ {
-		h.tables[i] = nil
+		h.tables[i].frame = nil
 	}
 	h.tables = h.tables[:kept]
 	if from == 0 && to > 0 {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"golang.org/x/time/rate"
 
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/ratelimit"
@@ -97,8 +96,24 @@ func (g *Gate) AllowHandshake(now time.Time, from netip.Addr) bool {
 	return allowed
 }
 
-// NewPacketLimit returns one link's limit on authentic packets.
-func NewPacketLimit() *rate.Limiter { return rate.NewLimiter(packetsPerSecond, packetBurst) }
+// PacketLimit is one link's limit on authentic packets. The zero value has its whole burst.
+type PacketLimit struct {
+	// paid is when the rate will have paid for the packets so far.
+	paid time.Time
+}
+
+// Allow counts a packet, unless it is over the limit.
+func (l *PacketLimit) Allow(now time.Time) bool {
+	const each = time.Second / packetsPerSecond
+	if l.paid.Before(now) {
+		l.paid = now
+	}
+	if l.paid.Sub(now) > (packetBurst-1)*each {
+		return false
+	}
+	l.paid = l.paid.Add(each)
+	return true
+}
 
 // UntilRound is the time from now to the next round of packets. Rounds are aligned to the wall
 // clock, so that one comes just before each thirtieth of a second, where shards tick.

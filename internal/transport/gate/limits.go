@@ -13,9 +13,9 @@ const (
 	packetsPerSecond = 500
 	packetBurst      = 512
 
-	// roundsPerSecond is five for each tick at 30 Hz, so that batching delays an input by at most a
-	// fifth of a tick.
-	roundsPerSecond = 150
+	// roundsPerSecond is four for each tick at 30 Hz, so that batching delays an input by at most a
+	// quarter of a tick.
+	roundsPerSecond = 120
 	// roundLead is how long before a tick its last round starts: the runtime's timers can be 1 ms late.
 	roundLead = 1200 * time.Microsecond
 )

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/waystone-engine/waystone/internal/prefetch"
 	"github.com/waystone-engine/waystone/internal/transport/gate"
 	"github.com/waystone-engine/waystone/internal/transport/wire"
 )
@@ -72,19 +73,46 @@ func (s *Server) round(batch []Datagram) (more bool) {
 
 func (s *Server) take(batch []Datagram) {
 	now, bytes := time.Now(), 0
+	var peers [batchSize]*peer
+	s.findPeers(batch, &peers)
 	for i := range batch {
+		if ahead := i + fetchAhead; ahead < len(batch) {
+			peers[ahead].fetchOnward()
+		}
 		d := &batch[i]
 		bytes += len(d.Data)
-		kind, id, sealed := wire.Sealed(d.Data)
-		if !sealed {
+		switch kind, _, sealed := wire.Sealed(d.Data); {
+		case !sealed:
 			s.queueGreeting(now, d)
-		} else if p := s.peer(id); p != nil {
-			p.receive(now, kind, d)
-		} else {
+		case peers[i] != nil:
+			peers[i].receive(now, kind, d)
+		default:
 			s.gate.Drop(gate.UnknownLink)
 		}
 	}
 	s.gate.BytesIn.Add(float64(bytes))
+}
+
+// findPeers also starts to fetch them, and what the first packets will touch.
+func (s *Server) findPeers(batch []Datagram, peers *[batchSize]*peer) {
+	s.mu.RLock()
+	for i := range batch {
+		if _, id, sealed := wire.Sealed(batch[i].Data); sealed {
+			if peers[i] = s.peers[id]; peers[i] != nil {
+				prefetch.Of(peers[i]).Fetch()
+			}
+		}
+	}
+	s.mu.RUnlock()
+	for _, p := range peers[:min(len(batch), fetchAhead)] {
+		p.fetchOnward()
+	}
+}
+
+func (p *peer) fetchOnward() {
+	if p != nil && p.onwardSet.Load() {
+		p.onward.Fetch()
+	}
 }
 
 func (s *Server) queueGreeting(now time.Time, d *Datagram) {

@@ -110,8 +110,8 @@ func (g *greeter) admit(greeting *wire.Greeting, id uint32, path Path, a *applic
 	if err != nil {
 		return nil, err
 	}
-	p := &peer{server: g.server, id: id, session: session, applicant: a}
-	p.path.Store(&path)
+	p := &peer{server: g.server, id: id, session: session, applicant: a, first: path}
+	p.path.Store(&p.first)
 	g.server.mu.Lock()
 	defer g.server.mu.Unlock()
 	g.server.peers[id] = p

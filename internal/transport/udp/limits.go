@@ -6,6 +6,8 @@ import "time"
 const (
 	// batchSize datagrams go in one system call: an arena of 50 fits, and the call stays short.
 	batchSize = 64
+	// fetchAhead is how many datagrams before its turn a connection is prefetched.
+	fetchAhead = 4
 	// batchesPerRound ends a round that the socket keeps filling, so that what the round has
 	// gathered moves on.
 	batchesPerRound = 16

@@ -7,10 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/waystone-engine/waystone/internal/keys"
 	"github.com/waystone-engine/waystone/internal/link"
+	"github.com/waystone-engine/waystone/internal/prefetch"
 	"github.com/waystone-engine/waystone/internal/transport"
 	"github.com/waystone-engine/waystone/internal/transport/gate"
 	"github.com/waystone-engine/waystone/internal/transport/wire"
@@ -27,12 +26,16 @@ type peer struct {
 	id      uint32
 	session *wire.Session
 	path    atomic.Pointer[Path]
+	first   Path // where path points until the client moves
 	closed  atomic.Bool
+	// onward is what a packet touches beyond the peer. It is set once, before onwardSet.
+	onward    prefetch.Footprint
+	onwardSet atomic.Bool
 
 	receiving sync.Mutex // guards the rest, and keeps calls of the receiver apart
 	applicant *applicant // until the first authentic datagram
 	receiver  transport.Receiver
-	limit     *rate.Limiter
+	limit     gate.PacketLimit
 	candidate Path
 	token     [tokenSize]byte
 }
@@ -59,6 +62,13 @@ func (p *peer) send(path Path, kind wire.Kind, plaintext []byte) {
 	buffer := sealBuffers.Get().(*wire.Buffer)
 	p.server.sender.send(path, p.session.Seal(buffer, kind, plaintext))
 	sealBuffers.Put(buffer)
+}
+
+// Footprint is for the connection to fetch ahead of a snapshot.
+func (p *peer) Footprint() prefetch.Footprint {
+	footprint := p.session.Footprint()
+	footprint[len(footprint)-1] = prefetch.Of(p)
+	return footprint
 }
 
 func (p *peer) Close() { p.forget() }
@@ -92,7 +102,7 @@ func (p *peer) receive(now time.Time, kind wire.Kind, d *Datagram) {
 		p.server.gate.Drop(gate.UnknownLink)
 	case p.applicant != nil && !p.accept():
 		p.server.gate.Drop(gate.Refused)
-	case !p.limit.AllowN(now, 1):
+	case !p.limit.Allow(now):
 		p.server.gate.Drop(gate.PacketRate)
 	default:
 		if newest && d.Path != *p.path.Load() {
@@ -106,11 +116,15 @@ func (p *peer) receive(now time.Time, kind wire.Kind, d *Datagram) {
 
 func (p *peer) accept() bool {
 	a := p.applicant
-	p.applicant, p.limit = nil, gate.NewPacketLimit()
+	p.applicant = nil
 	if p.receiver = p.server.config.Acceptor.Accept(a.ticket, a.hello, p); p.receiver == nil {
 		p.forget()
+		return false
 	}
-	return p.receiver != nil
+	p.onward = p.session.Footprint()
+	p.onward[len(p.onward)-1] = prefetch.FootprintOf(p.receiver)[0]
+	p.onwardSet.Store(true)
+	return true
 }
 
 // consider moves the link to path once that has returned its token. Until then each datagram from

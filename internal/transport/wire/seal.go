@@ -8,6 +8,8 @@ import (
 
 	"github.com/flynn/noise"
 	"golang.org/x/crypto/chacha20poly1305"
+
+	"github.com/waystone-engine/waystone/internal/prefetch"
 )
 
 // Kind is the top two bits of a sealed datagram. In a handshake's datagrams both are 0.
@@ -75,6 +77,11 @@ func aead(state *noise.CipherState) cipher.AEAD {
 	key := state.UnsafeKey()
 	c, _ := chacha20poly1305.New(key[:]) // fails only for a key of another length
 	return c
+}
+
+// Footprint leaves its last span free.
+func (s *Session) Footprint() prefetch.Footprint {
+	return prefetch.Footprint{prefetch.Of(s), prefetch.Behind(s.seal), prefetch.Behind(s.open)}
 }
 
 // Seal returns the datagram for plaintext, which is at most link.MaxPacket bytes, in b.

@@ -108,13 +108,13 @@ func (p *peer) turnAway(reason gate.Reason, text string) {
 }
 
 func (p *peer) relay(receiver transport.Receiver) {
-	limit := gate.NewPacketLimit()
+	var limit gate.PacketLimit
 	for {
 		packet, ok := p.receive()
 		if !ok {
 			return
 		}
-		if !limit.Allow() {
+		if !limit.Allow(time.Now()) {
 			p.server.gate.Drop(gate.PacketRate)
 			time.Sleep(floodPause)
 			continue
