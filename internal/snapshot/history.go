@@ -32,6 +32,9 @@ func (h *history) confirm(note uint64) {
 		if h.tables[i].note == note {
 			h.drop(0, i)
 			h.confirmed = true
+			if len(h.tables) == 1 && cap(h.tables) > len(h.first) {
+				h.tables = append(h.first[:0], h.tables[0]) // The link has caught up.
+			}
 			return
 		}
 	}

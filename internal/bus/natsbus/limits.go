@@ -50,6 +50,9 @@ const (
 	listPage      = 2048
 	listPageBytes = 512 << 10
 
+	// syncQueue holds a page of a listing, or the parts of the largest message. Each listing allocates one.
+	syncQueue = 2 * listPage
+
 	// maxListed is the most records that List returns, to bound its memory.
 	maxListed = 1 << 20
 
