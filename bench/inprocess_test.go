@@ -43,7 +43,7 @@ func crowd(b *testing.B, players int) (step func()) {
 	s, err := script.New(game, game.Start.Kind, "shard/wilds/1", nil, 0, time.Time{})
 	check(b, err)
 	simulation, encoders := world.Simulate(game.Start, s), make([]snapshot.Encoder, players)
-	inputs, notes, body := make([]snapshot.Input, players), make([]uint64, players), make([]byte, snapshot.MaxBody)
+	inputs, notes, body := make([]snapshot.Input, players), make([]uint32, players), make([]byte, snapshot.MaxBody)
 	for i := range inputs {
 		inputs[i].Entity, err = simulation.Enter(&messages.Enter{Character: fmt.Sprint("bot-", i), Visit: 1})
 		check(b, err)

@@ -80,7 +80,7 @@ func closeError(closed *messages.Closed) *CloseError {
 }
 
 // Acked is link.Handler's.
-func (l *line) Acked(note uint64) { l.client.inputs.Acked(note) }
+func (l *line) Acked(note uint32) { l.client.inputs.Acked(note) }
 
 // Unreliable is link.Handler's.
 func (l *line) Unreliable(body []byte) error {
@@ -107,7 +107,7 @@ func (l *line) write(now time.Time) {
 		return
 	}
 	c := l.client
-	var note uint64
+	var note uint32
 	c.body = c.body[:0]
 	if l.viewing {
 		c.body, note = c.inputs.Encode(c.body, l.endpoint.Room(now))

@@ -40,7 +40,7 @@ func newBench(tb testing.TB) *bench {
 func (b *bench) Send(packet []byte) error { return b.node.Read(time.Now(), packet, b) }
 func (b *bench) Receive() ([]byte, error) { return nil, ErrClosed }
 func (b *bench) Close() error             { return nil }
-func (b *bench) Acked(note uint64)        { b.encoder.Acked(note) }
+func (b *bench) Acked(note uint32)        { b.encoder.Acked(note) }
 func (b *bench) Unreliable([]byte) error  { return nil }
 func (b *bench) Message([]byte)           {}
 

@@ -39,7 +39,7 @@ func (m *mirror) Send(bytes []byte) {
 }
 
 func (m *mirror) Close()                  {}
-func (m *mirror) Acked(note uint64)       { m.inputs.Acked(note) }
+func (m *mirror) Acked(note uint32)       { m.inputs.Acked(note) }
 func (m *mirror) Unreliable([]byte) error { return nil }
 func (m *mirror) Message([]byte)          {}
 

@@ -67,7 +67,7 @@ func (c *connection) read(p *packet) {
 // contents is a connection as the link.Handler of its own packets.
 type contents connection
 
-func (c *contents) Acked(note uint64)            { c.screen.encoder.Acked(note) }
+func (c *contents) Acked(note uint32)            { c.screen.encoder.Acked(note) }
 func (c *contents) Unreliable(body []byte) error { return (*connection)(c).takeInputs(body) }
 func (c *contents) Message(message []byte)       { (*connection)(c).takeMessage(message) }
 
@@ -145,7 +145,7 @@ func (c *connection) canWait() bool {
 }
 
 // write sends one packet, if the window lets it.
-func (c *connection) write(body []byte, note uint64) bool {
+func (c *connection) write(body []byte, note uint32) bool {
 	scratch := borrow()
 	defer packets.Put(scratch)
 	out := c.endpoint.Write(c.now, scratch.bytes[:0], body, note)

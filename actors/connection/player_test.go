@@ -65,7 +65,7 @@ func (p *player) wire() (packets int, closed bool) {
 	return p.packets, p.closed
 }
 
-func (p *player) Acked(note uint64) { p.inputs.Acked(note) }
+func (p *player) Acked(note uint32) { p.inputs.Acked(note) }
 
 func (p *player) Unreliable(body []byte) error {
 	seen, err := p.decoder.Decode(body)
@@ -121,7 +121,7 @@ func (p *player) step(ticks bool) {
 	}
 }
 
-func (p *player) write(body []byte, note uint64) {
+func (p *player) write(body []byte, note uint32) {
 	if packet := p.endpoint.Write(time.Now(), nil, body, note); packet != nil {
 		p.up = append(p.up, parcel{time.Now(), packet})
 	}

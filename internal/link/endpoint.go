@@ -30,7 +30,7 @@ var (
 // slices, and it may call any method of the Endpoint but Read.
 type Handler interface {
 	// Acked gets the note of each own packet that is newly confirmed, oldest first.
-	Acked(note uint64)
+	Acked(note uint32)
 	// Unreliable gets the packet's body, unless that is empty. An error leaves the packet
 	// unconfirmed.
 	Unreliable(body []byte) error

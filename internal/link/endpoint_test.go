@@ -35,7 +35,7 @@ func TestSequenceZeroMayArriveBeforeTheOneThatItFollows(t *testing.T) {
 	if err := a.read(start, b.Write(start, nil, nil, 0)); err != nil {
 		t.Fatal(err)
 	}
-	if !reflect.DeepEqual(b.bodies, [][]byte{[]byte("0"), []byte("65535")}) || !slices.Equal(a.acked, []uint64{1, 2}) {
+	if !reflect.DeepEqual(b.bodies, [][]byte{[]byte("0"), []byte("65535")}) || !slices.Equal(a.acked, []uint32{1, 2}) {
 		t.Errorf("delivered %q and confirmed %v, want both once", b.bodies, a.acked)
 	}
 }
@@ -166,7 +166,7 @@ func TestAnEndpointIsSmallAgainAfterALargeMessage(t *testing.T) {
 
 type discard struct{}
 
-func (discard) Acked(uint64)            {}
+func (discard) Acked(uint32)            {}
 func (discard) Unreliable([]byte) error { return nil }
 func (discard) Message([]byte)          {}
 

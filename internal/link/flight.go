@@ -18,9 +18,9 @@ type flight struct {
 	ring      [remembered]sent
 }
 
-// sent is kept to 24 bytes, because the ring is most of an idle endpoint.
+// sent is kept to 16 bytes, because the ring is most of an idle endpoint.
 type sent struct {
-	note   uint64
+	note   uint32
 	at     stamp
 	offset uint32
 	length uint16

@@ -16,7 +16,7 @@ var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 type end struct {
 	Endpoint
 	messages, bodies [][]byte
-	acked            []uint64
+	acked            []uint32
 	refuse           error
 
 	ticking         bool
@@ -25,7 +25,7 @@ type end struct {
 	extra           int // packets written because Due was true
 }
 
-func (e *end) Acked(note uint64)      { e.acked = append(e.acked, note) }
+func (e *end) Acked(note uint32)      { e.acked = append(e.acked, note) }
 func (e *end) Message(message []byte) { e.messages = append(e.messages, bytes.Clone(message)) }
 
 func (e *end) Unreliable(body []byte) error {
@@ -104,7 +104,7 @@ func (p *path) drive(from, to *end) {
 			from.hindered++
 		} else if from.ticking {
 			from.ticks++
-			p.send(to, from.Write(p.now, nil, make([]byte, 1+p.random.IntN(room)), uint64(from.ticks)))
+			p.send(to, from.Write(p.now, nil, make([]byte, 1+p.random.IntN(room)), uint32(from.ticks)))
 		}
 	}
 	for written := 0; from.Due(p.now); written++ {

@@ -38,7 +38,7 @@ func (e *Endpoint) owesAck(now time.Time) bool {
 // It returns nil if unreliable is longer than MaxUnreliable, or if the window is full and nothing is
 // due. A full window lets two things through, so that it cannot deadlock: one packet each KeepAlive,
 // which gives up on the oldest, and a bare ack, which takes no place in the window and has no body.
-func (e *Endpoint) Write(now time.Time, dst, unreliable []byte, note uint64) []byte {
+func (e *Endpoint) Write(now time.Time, dst, unreliable []byte, note uint32) []byte {
 	if len(unreliable) > MaxUnreliable {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (e *Endpoint) Write(now time.Time, dst, unreliable []byte, note uint64) []b
 }
 
 // fill gives p the next sequence and its contents, and remembers it.
-func (e *Endpoint) fill(now time.Time, p *packet, unreliable []byte, note uint64) {
+func (e *Endpoint) fill(now time.Time, p *packet, unreliable []byte, note uint32) {
 	f := &e.flight
 	if f.next >= remembered {
 		e.judge(f.oldest() + 1)

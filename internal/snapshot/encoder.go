@@ -29,7 +29,7 @@ func (e *Encoder) Reset(view, own uint32, scene *messages.Scene) {
 }
 
 // Acked takes the note of a confirmed packet. Notes may come in any order, and 0 does nothing.
-func (e *Encoder) Acked(note uint64) { e.history.confirm(note) }
+func (e *Encoder) Acked(note uint32) { e.history.confirm(note) }
 
 // Encode appends the snapshot of a frame to dst. It may keep the frame for up to 63 ticks.
 //
@@ -39,7 +39,7 @@ func (e *Encoder) Acked(note uint64) { e.history.confirm(note) }
 //
 // It appends nothing, and the note is 0, if the frame is not newer than the last one encoded, if
 // the player's entity is not in it, or if there is no room even for that.
-func (e *Encoder) Encode(dst []byte, f *Frame, room, allowance int) (out []byte, note uint64) {
+func (e *Encoder) Encode(dst []byte, f *Frame, room, allowance int) (out []byte, note uint32) {
 	v := &e.viewer
 	if !e.started || !v.locate(f) {
 		return dst, 0

@@ -90,7 +90,7 @@ type sender struct {
 	lag, room, allowance int
 
 	sent  int
-	notes [64]uint64
+	notes [64]uint32
 	body  []byte
 }
 

@@ -18,7 +18,7 @@ type story struct {
 	entities  []Entity
 	cosmetics []Cosmetic
 	allowance int
-	note      uint64
+	note      uint32
 	frames    map[uint64]*Frame
 }
 
@@ -230,7 +230,7 @@ func goldenRefusals(t *testing.T) goldenSequence {
 // every processor writes the same file.
 func goldenWalk(t *testing.T) goldenSequence {
 	s := newStory(t, "steady play", 1000, at(1, 0), at(2, 500), at(3, -500), at(4, 900))
-	var notes []uint64
+	var notes []uint32
 	for tick := range 20 {
 		e := &s.entities[tick*7%4]
 		if tick%3 == 0 {

@@ -7,7 +7,7 @@ type history struct {
 	// tables is oldest first. Its spare capacity holds buffers for reuse.
 	tables    []table
 	confirmed bool   // the oldest table is the baseline
-	notes     uint64 // the last note given out; it runs on across views
+	notes     uint32 // the last note given out; it runs on across views
 	// first holds the tables of a quick link, beside the rest of its connection.
 	first [4]table
 }
@@ -27,7 +27,7 @@ func (h *history) baseline(tick uint64) *table {
 }
 
 // confirm makes a table the baseline, and forgets those before it.
-func (h *history) confirm(note uint64) {
+func (h *history) confirm(note uint32) {
 	for i := range h.tables {
 		if h.tables[i].note == note {
 			h.drop(0, i)
@@ -58,7 +58,7 @@ func (h *history) add(f *Frame, lastInput uint32, rows int) *table {
 	}
 	h.tables = h.tables[:len(h.tables)+1]
 	t := &h.tables[len(h.tables)-1]
-	h.notes++
+	h.notes = max(h.notes+1, 1) // 0 is no note.
 	*t = table{note: h.notes, frame: f, lastInput: lastInput, rows: reuse(t.rows, rows), held: reuse(t.held, rows)}
 	return t
 }

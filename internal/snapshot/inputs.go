@@ -51,10 +51,10 @@ func (q *InputQueue) Len() int { return int(q.newest - q.settled) }
 
 // Encode appends a body of at most room bytes with the waiting inputs, or the newest of them that
 // fit. With none, it appends nothing and the note is 0.
-func (q *InputQueue) Encode(dst []byte, room int) (out []byte, note uint64) {
+func (q *InputQueue) Encode(dst []byte, room int) (out []byte, note uint32) {
 	for count := q.Len(); count > 0; count-- {
 		if out = q.appendNewest(dst, count); len(out)-len(dst) <= room {
-			return out, uint64(q.newest)
+			return out, q.newest
 		}
 	}
 	return dst, 0
@@ -79,9 +79,9 @@ func (q *InputQueue) appendNewest(dst []byte, count int) []byte {
 }
 
 // Acked takes the note of a confirmed packet. Notes may come in any order, and 0 does nothing.
-func (q *InputQueue) Acked(note uint64) {
-	if note > uint64(q.settled) && note <= uint64(q.newest) {
-		q.settled = uint32(note)
+func (q *InputQueue) Acked(note uint32) {
+	if note > q.settled && note <= q.newest {
+		q.settled = note
 	}
 }
 

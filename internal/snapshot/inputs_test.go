@@ -37,7 +37,7 @@ func TestInputsAreRepeatedUntilConfirmed(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		var q InputQueue
 		waiting := map[uint32]string{}
-		held := map[uint64][]uint32{0: nil} // the numbers in each packet, by note
+		held := map[uint32][]uint32{0: nil} // the numbers in each packet, by note
 		for number := range uint32(rapid.IntRange(1, 60).Draw(t, "ticks")) {
 			data := rapid.SampledFrom([]string{"", "north", "south"}).Draw(t, "input")
 			push(t, &q, data)

@@ -189,13 +189,13 @@ func (r *run) disturb() {
 
 type serverSide struct{ *run }
 
-func (s serverSide) Acked(note uint64)     { s.encoder.Acked(note) }
+func (s serverSide) Acked(note uint32)     { s.encoder.Acked(note) }
 func (serverSide) Unreliable([]byte) error { return nil }
 func (serverSide) Message([]byte)          {}
 
 type clientSide struct{ *run }
 
-func (clientSide) Acked(uint64)          {}
+func (clientSide) Acked(uint32)          {}
 func (c clientSide) Message(view []byte) { c.decoder.Reset(uint32(view[0])) }
 
 func (c clientSide) Unreliable(body []byte) error {

@@ -9,7 +9,7 @@ import (
 // were sent are only pointed at, so it pins that snapshot's frame and no other. The zero value is
 // the empty table that stands for no baseline.
 type table struct {
-	note      uint64
+	note      uint32
 	frame     *Frame
 	lastInput uint32
 

@@ -151,7 +151,7 @@ func (l *Link) Packet(plaintext []byte) {
 func (l *Link) Closed() { l.Node.server.Do(func() { l.over = true }) }
 
 // Acked is link.Handler's.
-func (l *Link) Acked(note uint64) { l.encoder.Acked(note) }
+func (l *Link) Acked(note uint32) { l.encoder.Acked(note) }
 
 // Unreliable is link.Handler's.
 func (l *Link) Unreliable(body []byte) error {

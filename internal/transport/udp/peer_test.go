@@ -171,7 +171,7 @@ type side struct {
 	message []byte
 }
 
-func (*side) Acked(uint64)             {}
+func (*side) Acked(uint32)             {}
 func (*side) Unreliable([]byte) error  { return nil }
 func (s *side) Message(message []byte) { s.message = bytes.Clone(message) }
 
