@@ -197,6 +197,8 @@ func (s *stage) tryJoin(name string, at *rig.Node) (p *player, err error) {
 		p.events = append(p.events, event)
 	}})
 	if err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		s.players = append(s.players, p)
 	}
 	return p, err
