@@ -845,8 +845,10 @@ type Save struct {
 	Consumed []*PostID `protobuf:"bytes,7,rep,name=consumed,proto3" json:"consumed,omitempty"`
 	// If set, this character's waypoints are deleted, and later writes to them are ignored.
 	EraseCharacter string `protobuf:"bytes,8,opt,name=erase_character,json=eraseCharacter,proto3" json:"erase_character,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// If set, this character's waypoints are read too.
+	ReadCharacter string `protobuf:"bytes,9,opt,name=read_character,json=readCharacter,proto3" json:"read_character,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Save) Reset() {
@@ -935,11 +937,19 @@ func (x *Save) GetEraseCharacter() string {
 	return ""
 }
 
+func (x *Save) GetReadCharacter() string {
+	if x != nil {
+		return x.ReadCharacter
+	}
+	return ""
+}
+
 // Saved answers Save.
 type Saved struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Outcome       SaveOutcome            `protobuf:"varint,1,opt,name=outcome,proto3,enum=waystone.v1.SaveOutcome" json:"outcome,omitempty"`
 	Version       uint64                 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	Pages         []*Page                `protobuf:"bytes,3,rep,name=pages,proto3" json:"pages,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -986,6 +996,13 @@ func (x *Saved) GetVersion() uint64 {
 		return x.Version
 	}
 	return 0
+}
+
+func (x *Saved) GetPages() []*Page {
+	if x != nil {
+		return x.Pages
+	}
+	return nil
 }
 
 // PostID names a post.
@@ -1628,7 +1645,7 @@ const file_waystone_v1_persist_proto_rawDesc = "" +
 	"\x0eschema_version\x18\x05 \x01(\rR\rschemaVersion\x12\x1b\n" +
 	"\tlast_post\x18\x06 \x01(\x04R\blastPost\x12'\n" +
 	"\x05pages\x18\a \x03(\v2\x11.waystone.v1.PageR\x05pages\x12\x16\n" +
-	"\x06erased\x18\b \x01(\bR\x06erased\"\x8c\x02\n" +
+	"\x06erased\x18\b \x01(\bR\x06erased\"\xb3\x02\n" +
 	"\x04Save\x12\x14\n" +
 	"\x05actor\x18\x01 \x01(\tR\x05actor\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x18\n" +
@@ -1637,10 +1654,12 @@ const file_waystone_v1_persist_proto_rawDesc = "" +
 	"\x0eschema_version\x18\x05 \x01(\rR\rschemaVersion\x12%\n" +
 	"\x04sent\x18\x06 \x03(\v2\x11.waystone.v1.PostR\x04sent\x12/\n" +
 	"\bconsumed\x18\a \x03(\v2\x13.waystone.v1.PostIDR\bconsumed\x12'\n" +
-	"\x0ferase_character\x18\b \x01(\tR\x0eeraseCharacter\"U\n" +
+	"\x0ferase_character\x18\b \x01(\tR\x0eeraseCharacter\x12%\n" +
+	"\x0eread_character\x18\t \x01(\tR\rreadCharacter\"~\n" +
 	"\x05Saved\x122\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x18.waystone.v1.SaveOutcomeR\aoutcome\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\x04R\aversion\"8\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\x12'\n" +
+	"\x05pages\x18\x03 \x03(\v2\x11.waystone.v1.PageR\x05pages\"8\n" +
 	"\x06PostID\x12\x16\n" +
 	"\x06sender\x18\x01 \x01(\tR\x06sender\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\x04R\x06number\"\xda\x01\n" +
@@ -1742,17 +1761,18 @@ var file_waystone_v1_persist_proto_depIdxs = []int32{
 	12, // 16: waystone.v1.Save.sent:type_name -> waystone.v1.Post
 	11, // 17: waystone.v1.Save.consumed:type_name -> waystone.v1.PostID
 	0,  // 18: waystone.v1.Saved.outcome:type_name -> waystone.v1.SaveOutcome
-	11, // 19: waystone.v1.Post.id:type_name -> waystone.v1.PostID
-	2,  // 20: waystone.v1.Post.payload:type_name -> waystone.v1.Payload
-	12, // 21: waystone.v1.Posts.posts:type_name -> waystone.v1.Post
-	11, // 22: waystone.v1.Strike.id:type_name -> waystone.v1.PostID
-	2,  // 23: waystone.v1.InsertPost.payload:type_name -> waystone.v1.Payload
-	11, // 24: waystone.v1.RetryPost.id:type_name -> waystone.v1.PostID
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	1,  // 19: waystone.v1.Saved.pages:type_name -> waystone.v1.Page
+	11, // 20: waystone.v1.Post.id:type_name -> waystone.v1.PostID
+	2,  // 21: waystone.v1.Post.payload:type_name -> waystone.v1.Payload
+	12, // 22: waystone.v1.Posts.posts:type_name -> waystone.v1.Post
+	11, // 23: waystone.v1.Strike.id:type_name -> waystone.v1.PostID
+	2,  // 24: waystone.v1.InsertPost.payload:type_name -> waystone.v1.Payload
+	11, // 25: waystone.v1.RetryPost.id:type_name -> waystone.v1.PostID
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_waystone_v1_persist_proto_init() }

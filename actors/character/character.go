@@ -52,6 +52,7 @@ func start(host *lasting.Host, loaded lasting.Loaded) (lasting.Body, error) {
 	c.commands.restore(loaded.Handover, host.Now())
 	if c.online() {
 		c.session.pid = clustered.PID(c.record.GetConnection())
+		c.session.takenOver = loaded.Handover == nil
 		c.doubtConnection()
 		c.stream.needsSpawn = true // A sheet that was held back for a slow client is not handed over.
 	}
@@ -75,6 +76,8 @@ func (c *character) Receive(message any) {
 		c.unlock(msg)
 	case *messages.StoreReply:
 		c.pagesWritten(msg.GetPagesWritten())
+	case *messages.Saved:
+		c.pagesRead(msg.GetPages())
 	case *messages.Seat:
 		c.seated(msg)
 	case *messages.Entered:
@@ -131,6 +134,9 @@ func (c *character) Capture(save *messages.Save, record *messages.Record, reason
 	if !c.exists {
 		record.Script = nil
 		return nil
+	}
+	if c.waypoints.reread {
+		c.waypoints.reread, save.ReadCharacter = false, c.id
 	}
 	record.Body = &messages.Record_Character{Character: proto.CloneOf(c.record)}
 	if reason != lasting.Running {

@@ -22,6 +22,8 @@ type session struct {
 	loginSaved uint64
 	// owed says that the connection waits for Attached. It is fresh if it has never had one.
 	owed, fresh bool
+	// takenOver says that the connection was an owner's which did not hand over, and has not attached since.
+	takenOver bool
 	// giveUp is when the character logs out unless a connection shows that it lives.
 	giveUp time.Time
 	probe  lasting.Retry
@@ -85,6 +87,9 @@ func (c *character) attach(attach *messages.Attach) {
 		c.end(peer, deleted)
 	case c.online() && proto.Equal(peer, record.GetConnection()):
 		c.session.giveUp, c.session.owed = time.Time{}, true
+		if c.session.takenOver {
+			c.saveAndReadPages()
+		}
 		c.doubtPlace()
 	case attach.GetLogin() == 0:
 		c.logIn(attach)
@@ -118,7 +123,7 @@ func (c *character) connect(attach *messages.Attach, why *messages.Closed) {
 	record.Connection, record.Link, record.RestedSinceMs = attach.GetConnection(), attach.GetLink(), 0
 	s.pid, s.owed, s.fresh, s.giveUp = clustered.PID(attach.GetConnection()), true, true, time.Time{}
 	c.stream.rewind()
-	c.host.Save()
+	c.saveAndReadPages()
 }
 
 // disconnect tells the current connection, if there is one, that it is over.

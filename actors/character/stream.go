@@ -68,6 +68,17 @@ func (s *stream) next() *messages.Deliver {
 	return deliver
 }
 
+// updateSpawn gives newer pages to a spawn payload that is yet to be sent.
+func (s *stream) updateSpawn(pages []*messages.WaypointPage) {
+	for i := s.sent; i < len(s.waiting); i++ {
+		if old := s.waiting[i]; old.GetSpawn() != nil {
+			s.waiting[i] = proto.CloneOf(old)
+			s.waiting[i].GetSpawn().Pages = pages
+			s.bytes += proto.Size(s.waiting[i]) - proto.Size(old)
+		}
+	}
+}
+
 func (s *stream) holdsResult(command uint64) bool {
 	return slices.ContainsFunc(s.waiting, func(d *messages.Delivery) bool { return d.GetResult().GetId() == command })
 }

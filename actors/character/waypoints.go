@@ -18,6 +18,8 @@ type waypoints struct {
 	dirtySince time.Time
 	sent       time.Time
 	retry      lasting.Retry
+	// reread has the next save read the pages.
+	reread bool
 }
 
 func (w *waypoints) mask(scene string) *waypoint.Mask {
@@ -30,10 +32,16 @@ func (w *waypoints) mask(scene string) *waypoint.Mask {
 	return w.masks[scene]
 }
 
-func (w *waypoints) restore(pages []*messages.Page) {
+// restore takes in what the database holds, and returns the pages that changed.
+func (w *waypoints) restore(pages []*messages.Page) (changed []*messages.WaypointPage) {
 	for _, page := range pages {
-		w.mask(page.GetScene()).Restore(int(page.GetIndex()), page.GetBits())
+		mask, index := w.mask(page.GetScene()), int(page.GetIndex())
+		before := mask.Persisted(index)
+		if mask.Restore(index, page.GetBits()); mask.Persisted(index) != before {
+			changed = append(changed, messages.PageOf(mask, page.GetScene(), index))
+		}
 	}
+	return changed
 }
 
 // pages lists the pages of the scenes that the game still has. Those of others stay in the database.
@@ -101,10 +109,30 @@ func (c *character) pagesWritten(written *messages.PagesWritten) {
 		return
 	}
 	c.host.Env().Stats.Confirmations.WithLabelValues("pages").Observe(now.Sub(w.sent).Seconds())
-	if w.retry, w.sent, w.dirtySince = (lasting.Retry{}), (time.Time{}), w.sent; len(w.dirty()) == 0 {
-		w.dirtySince = time.Time{}
+	w.retry, w.sent, w.dirtySince = lasting.Retry{}, time.Time{}, w.sent
+	c.pagesSaved(confirmed)
+}
+
+// saveAndReadPages follows a client's arrival. Pages are not fenced, so an older owner may have written
+// some since this one loaded, and told that client that they are saved.
+func (c *character) saveAndReadPages() {
+	c.waypoints.reread, c.session.takenOver = true, false
+	c.host.Save()
+}
+
+func (c *character) pagesRead(pages []*messages.Page) {
+	found := slices.DeleteFunc(c.waypoints.restore(pages), func(page *messages.WaypointPage) bool { return c.game.Scenes[page.GetScene()] == nil })
+	if len(found) > 0 {
+		c.stream.updateSpawn(c.waypoints.pages(c.game))
+		c.pagesSaved(found)
 	}
-	c.waypointsChanged(confirmed)
+}
+
+func (c *character) pagesSaved(pages []*messages.WaypointPage) {
+	if w := &c.waypoints; len(w.dirty()) == 0 {
+		w.retry, w.sent, w.dirtySince = lasting.Retry{}, time.Time{}, time.Time{}
+	}
+	c.waypointsChanged(pages)
 	if c.record.GetPresent() {
 		c.tellShardOfWaypoints(c.record.GetShard())
 	}

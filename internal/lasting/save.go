@@ -132,6 +132,9 @@ func (h *Host) saved(reply *messages.StoreReply) {
 		h.spec.Stats.Confirmations.WithLabelValues("state").Observe(h.saves.took.Seconds())
 		h.postsSaved(save)
 		h.answerLasting()
+		if save.GetReadCharacter() != "" {
+			h.body.Receive(reply.GetSaved())
+		}
 	case messages.SaveOutcome_SAVE_OUTCOME_FENCED:
 		h.reportRefusal("the actor has a newer owner")
 		h.end()

@@ -1,6 +1,7 @@
 package node_test
 
 import (
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -209,5 +210,52 @@ func TestADeletedCharacterLosesItsDataAndItsName(t *testing.T) {
 		s.want(!hasSheet && len(contents.Pages) == 0 && !strings.Contains(string(contents.Records["shard/wilds/1"]), "ada"), "some of ada is left")
 		_, err = s.tryJoin("ada", nodes[0])
 		s.want(err != nil && strings.Contains(err.Error(), "deleted"), "logging in again gave %v", err)
+	})
+}
+
+// An owner that does not know of its successor can write a page after the successor has loaded.
+func TestAWaypointThatAnOlderOwnerSavedReachesThePlayer(t *testing.T) {
+	const waypoint = 1023
+	writeBehind := func(s *stage) {
+		write := &messages.WritePages{Character: "ada", Pages: []*messages.Page{{Scene: land.Wilds, Index: waypoint / 64, Bits: 1 << (waypoint % 64)}}}
+		_, err := s.Database.Apply(s.t.Context(), time.Now(), []*messages.StoreRequest{{Body: &messages.StoreRequest_WritePages{WritePages: write}}})
+		s.must(err)
+	}
+	t.Run("in the next login's spawn", func(t *testing.T) {
+		onFrontier(t, 1, func(s *stage, nodes []*rig.Node) {
+			ada := s.join("ada", nodes[0])
+			// This confirmation queues the spawn before the login is saved.
+			s.filterReplies(func(r *messages.StoreReply) membus.Verdict {
+				if r.GetPagesWritten() != nil {
+					return membus.Verdict{Delay: time.Second}
+				}
+				return membus.Verdict{Delay: 2 * time.Second}
+			})
+			ada.discover()
+			writeBehind(s)
+			var spawned []int
+			again, err := client.Connect(s.t.Context(), client.Options{URLs: []string{nodes[0].URL}, Guest: "ada", Network: s,
+				OnSpawn: func(spawn client.Spawn) { spawned = spawn.Waypoints[land.Wilds] }})
+			s.must(err)
+			defer again.Close()
+			s.want(slices.Contains(spawned, waypoint), "she spawned with %v", spawned)
+		})
+	})
+	t.Run("on the link that she has", func(t *testing.T) {
+		onFrontier(t, 1, func(s *stage, nodes []*rig.Node) {
+			ada := s.join("ada", nodes[0])
+			var loaded atomic.Bool
+			s.filterReplies(func(r *messages.StoreReply) membus.Verdict {
+				if r.GetLoaded().GetRecord() == nil {
+					return membus.Verdict{}
+				}
+				loaded.Store(true)
+				return membus.Verdict{Delay: time.Second}
+			})
+			s.crash(ada.actor())
+			s.until("she is loaded again", loaded.Load)
+			writeBehind(s)
+			ada.awaitSaved(waypoint)
+		})
 	})
 }

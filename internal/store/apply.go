@@ -118,8 +118,11 @@ func (t tx) run(ctx context.Context, j job) (err error) {
 		j.Reply.Body = &messages.StoreReply_Loaded{Loaded: loaded}
 		return err
 	case *messages.StoreRequest_Save:
-		outcome, err := t.save(ctx, body.Save)
-		j.Reply.Body = &messages.StoreReply_Saved{Saved: &messages.Saved{Outcome: outcome, Version: body.Save.GetVersion()}}
+		saved := &messages.Saved{Version: body.Save.GetVersion()}
+		if saved.Outcome, err = t.save(ctx, body.Save); err == nil && body.Save.GetReadCharacter() != "" {
+			saved.Pages, err = t.readPages(ctx, body.Save.GetReadCharacter())
+		}
+		j.Reply.Body = &messages.StoreReply_Saved{Saved: saved}
 		return err
 	case *messages.StoreRequest_FetchPosts:
 		posts, err := t.fetch(ctx, body.FetchPosts)

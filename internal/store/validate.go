@@ -58,6 +58,7 @@ func checkSave(save *messages.Save) error {
 	if err := cmp.Or(
 		checkName("actor", save.GetActor()),
 		checkText("character", save.GetEraseCharacter()),
+		checkText("character", save.GetReadCharacter()),
 		checkNumber("epoch", save.GetEpoch()),
 		checkNumber("version", save.GetVersion()),
 		checkSize("bytes of state", len(save.GetRecord()), MaxRecord),
