@@ -1,21 +1,18 @@
 package cluster
 
 import (
-	"log/slog"
-
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/eventstream"
 
 	"github.com/waystone-engine/waystone/internal/cli"
 	"github.com/waystone-engine/waystone/internal/clustered"
+	"github.com/waystone-engine/waystone/internal/mailbox"
 	"github.com/waystone-engine/waystone/messages"
 )
 
 // newSystem makes the node's actor system, in which every PID of the cluster works.
 func (n *incarnation) newSystem() *actor.ActorSystem {
-	logger := slog.New(slog.DiscardHandler) // Until the system has announced itself.
-	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return logger }))
-	*logger = *cli.Slog(n.logger)
+	system := mailbox.NewSystem(cli.Slog(n.logger))
 
 	// The library's own subscriber logs whole messages, and leaves a goroutine asleep for a second.
 	system.EventStream = eventstream.NewEventStream()

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -22,6 +21,7 @@ import (
 	"github.com/waystone-engine/waystone/internal/assembly"
 	"github.com/waystone-engine/waystone/internal/bus"
 	"github.com/waystone-engine/waystone/internal/cli"
+	"github.com/waystone-engine/waystone/internal/mailbox"
 	"github.com/waystone-engine/waystone/internal/store"
 	"github.com/waystone-engine/waystone/messages"
 )
@@ -58,9 +58,7 @@ func Start(config assembly.WorkerConfig) (assembly.Worker, error) {
 	}
 	w := &worker{config: config, figures: newFigures(), health: newHealth(config.Logger), unsubscribe: func() {}}
 	w.closing, w.beginClose = context.WithCancel(context.Background())
-	logger := slog.New(slog.DiscardHandler) // The system announces its start, which tells an operator nothing.
-	w.system = actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return logger }))
-	*logger = *cli.Slog(config.Logger)
+	w.system = mailbox.NewSystem(cli.Slog(config.Logger))
 	w.pages, w.actors = w.spawnLanes(pageLanes, pageBatch), w.spawnLanes(actorLanes, actorBatch)
 
 	unsubscribe, err := config.Bus.Subscribe(config.Subjects.Store(), queueGroup, w.take)
