@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"flag"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -34,7 +35,9 @@ func BenchmarkMemory(b *testing.B) {
 	report(b, map[string]float64{"resident-KiB/player": (resident - residentBefore) / added, "live-KiB/player": (live - liveBefore) / added})
 }
 
-// BenchmarkChurn replaces half of 200 players with new characters every 10 s, for 10 minutes.
+var minutes = flag.Int("minutes", 10, "how long BenchmarkChurn runs")
+
+// BenchmarkChurn replaces half of 200 players with new characters every 10 s.
 func BenchmarkChurn(b *testing.B) {
 	c, n := separate(b)
 	wave := func(number int) *proctest.Bots {
@@ -42,7 +45,7 @@ func BenchmarkChurn(b *testing.B) {
 	}
 	figures, last := map[string]float64{}, wave(0)
 	time.Sleep(window)
-	for number := 1; number <= 60; number++ {
+	for number := 1; number <= *minutes*6; number++ {
 		next := wave(number)
 		if time.Sleep(window); number%12 == 0 {
 			figures[fmt.Sprintf("resident-MiB@%02dmin", number/6)] = residentKiB(b, n.Process) / 1024
