@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -56,11 +57,14 @@ func isMarker(header nats.Header) bool {
 }
 
 func (b *bucket) Swap(ctx context.Context, key string, value []byte, revision uint64) (written uint64, err error) {
-	if revision == 0 {
-		written, err = b.kv.Create(ctx, key, value)
-	} else {
-		written, err = b.kv.Update(ctx, key, value, revision)
-	}
+	err = whenFree(ctx, func() (err error) {
+		if revision == 0 {
+			written, err = b.kv.Create(ctx, key, value)
+		} else {
+			written, err = b.kv.Update(ctx, key, value, revision)
+		}
+		return err
+	})
 	return written, b.translate(err)
 }
 
@@ -68,11 +72,29 @@ func (b *bucket) Delete(ctx context.Context, key string, revision uint64) error 
 	if revision == 0 {
 		return bus.ErrConflict // The library would delete whatever is there.
 	}
-	return b.translate(b.kv.Purge(ctx, key, jetstream.LastRevision(revision), jetstream.PurgeTTL(markerLife)))
+	return b.translate(whenFree(ctx, func() error {
+		return b.kv.Purge(ctx, key, jetstream.LastRevision(revision), jetstream.PurgeTTL(markerLife))
+	}))
 }
 
-// translate leaves one kind of mismatch as an unknown outcome: a replicated bucket also refuses a
-// write while another to the same key is under way, and that one may yet fail.
+// whenFree repeats a write for as long as its key is busy. A replicated bucket refuses a write,
+// without comparing revisions, while another to the same key is under way, and for a moment after
+// it has acknowledged that one. The library calls this a mismatch, but the revision may be right.
+func whenFree(ctx context.Context, write func() error) error {
+	for pause := busyFirstPause; ; pause *= 2 {
+		err := write()
+		refusal, refused := errors.AsType[*jetstream.APIError](err)
+		if !refused || refusal.ErrorCode != jetstream.JSErrCodeStreamWrongLastSequenceConstant || pause > busyLastPause {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return fmt.Errorf("another write to the key is under way: %w", ctx.Err())
+		}
+	}
+}
+
 func (b *bucket) translate(err error) error {
 	refusal, refused := errors.AsType[*jetstream.APIError](err)
 	switch {

@@ -149,6 +149,22 @@ func TestBucketsWaitForAnElectionAndHaveThreeReplicas(t *testing.T) {
 			}
 		}
 	})
+	t.Run("rivals for a key are told who won", func(t *testing.T) {
+		bucket := members(t, conn)
+		revision, err := bucket.Swap(t.Context(), "b", nil, 0)
+		must(t, err)
+		swap := func() error {
+			_, err := bucket.Swap(t.Context(), "b", nil, revision)
+			return err
+		}
+		for range 20 {
+			wantOneWinner(t, swap)
+			latest, err := bucket.Latest(soonEnough(t), "b")
+			must(t, err)
+			revision = latest.Revision
+		}
+		wantOneWinner(t, func() error { return bucket.Delete(t.Context(), "b", revision) })
+	})
 	t.Run("a bucket with one replica is warned of", func(t *testing.T) {
 		_, err := js.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: "old_owners", LimitMarkerTTL: time.Minute})
 		must(t, err)
@@ -157,4 +173,24 @@ func TestBucketsWaitForAnElectionAndHaveThreeReplicas(t *testing.T) {
 			t.Errorf("logged %s", log)
 		}
 	})
+}
+
+// wantOneWinner makes the same write many times at once, and checks that all but one get a conflict.
+func wantOneWinner(t *testing.T, write func() error) {
+	t.Helper()
+	const rivals = 8
+	outcomes := make(chan error, rivals)
+	for range rivals {
+		go func() { outcomes <- write() }()
+	}
+	winners := 0
+	for range rivals {
+		if err := natstest.Next(t, outcomes); !errors.Is(err, bus.ErrConflict) {
+			must(t, err)
+			winners++
+		}
+	}
+	if winners != 1 {
+		t.Fatalf("%d of %d rivals won", winners, rivals)
+	}
 }

@@ -45,6 +45,10 @@ const (
 	// markerLife is how long the marker of a deleted key stays.
 	markerLife = time.Minute
 
+	// The pause before a write to a busy key is tried again doubles from busyFirstPause to busyLastPause.
+	busyFirstPause = time.Millisecond
+	busyLastPause  = 2048 * time.Millisecond
+
 	// listPage and listPageBytes bound what is asked for at once. The members of a cluster fit in one
 	// page. Left to itself, the server sends as much as makes it drop the connection as too slow.
 	listPage      = 2048
