@@ -20,6 +20,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/waystone-engine/waystone/bench/arena"
+	"github.com/waystone-engine/waystone/internal/porttest"
 	"github.com/waystone-engine/waystone/internal/proctest"
 )
 
@@ -58,7 +59,7 @@ func (l *peerLoad) measure(b *testing.B, server *proctest.Process, send func(bot
 }
 
 func floor(b *testing.B) cost {
-	program, address := filepath.Join(b.TempDir(), "floor"), proctest.Address(b, "127.0.0.1")
+	program, address := filepath.Join(b.TempDir(), "floor"), porttest.Address(b, "127.0.0.1")
 	check(b, proctest.New(b, "go build", "go", "build", "-buildvcs=false", "-o", program, "./floor").Launch().Wait())
 	server := proctest.New(b, "floor", program, address).Launch()
 	server.AwaitLog("listening", 1)
@@ -95,7 +96,7 @@ func floor(b *testing.B) cost {
 const joinRoom, roomData, statePatch = 10, 13, 15
 
 func colyseus(b *testing.B) cost {
-	address := proctest.Address(b, "127.0.0.1")
+	address := porttest.Address(b, "127.0.0.1")
 	server := proctest.New(b, "colyseus", "node", "colyseus/server.mjs", strings.TrimPrefix(address, "127.0.0.1:"))
 	server.Env = []string{"NODE_ENV=production"}
 	server.Launch().AwaitLog("listening", 1)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/waystone-engine/waystone/internal/porttest"
 	"github.com/waystone-engine/waystone/internal/proctest"
 )
 
@@ -104,7 +105,7 @@ type pod struct {
 func (k *kubelet) ports(workload string) map[string]string {
 	ports := map[string]string{}
 	for _, port := range k.objects[workload].Spec.Template.Spec.Containers[0].Ports {
-		ports[port.Name] = proctest.Address(k.t, "127.0.0.1")
+		ports[port.Name] = porttest.Address(k.t, "127.0.0.1")
 	}
 	return ports
 }

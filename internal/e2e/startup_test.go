@@ -15,6 +15,7 @@ import (
 
 	"github.com/waystone-engine/waystone/internal/bus/natstest"
 	"github.com/waystone-engine/waystone/internal/keys"
+	"github.com/waystone-engine/waystone/internal/porttest"
 	"github.com/waystone-engine/waystone/internal/proctest"
 )
 
@@ -22,7 +23,7 @@ func TestAProgramThatCannotStartSaysWhyInOneLine(t *testing.T) {
 	t.Parallel()
 	const secret = "hunter2"
 	c, dir := proctest.Embedded(t), t.TempDir()
-	nobody, plainNATS := proctest.Address(t, "127.0.0.1"), natstest.New(t)
+	nobody, plainNATS := porttest.Address(t, "127.0.0.1"), natstest.New(t)
 	plainNATS.Options.JetStream = false
 	plainNATS.Start()
 	otherKey, notAFolder, damaged := filepath.Join(dir, "key"), filepath.Join(dir, "file"), t.TempDir()

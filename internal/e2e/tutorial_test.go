@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/waystone-engine/waystone/internal/porttest"
 	"github.com/waystone-engine/waystone/internal/proctest"
 )
 
@@ -38,7 +39,7 @@ func TestTheTutorialWorks(t *testing.T) {
 	}
 
 	run(t, game, "go", "build", "-buildvcs=false", "-o", "bin/", "./cmd/shard")
-	listen := proctest.Address(t, "127.0.0.1")
+	listen := porttest.Address(t, "127.0.0.1")
 	n := proctest.NewNode(t, "first", "127.0.0.1", "--nats-listen", listen)
 	n.Command[0], n.Dir = filepath.Join(game, "bin", "shard"), game
 	n.Start()

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +17,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/waystone-engine/waystone/internal/porttest"
 )
 
 // janitor outlives the test's process. When its input closes, however that process ended, it stops
@@ -47,7 +48,7 @@ func New(t testing.TB) *Server {
 	}
 	dir, err := os.MkdirTemp("", "waystone-postgres-") //nolint:usetesting // Another account cannot enter t.TempDir.
 	check(t, err)
-	s := &Server{programs: programs, dir: dir, password: rand.Text(), account: account}
+	s := &Server{programs: programs, dir: dir, password: rand.Text(), port: porttest.Port(t), account: account}
 	s.cleanUpAfter(t)
 
 	passwordFile := filepath.Join(dir, "password")
@@ -55,10 +56,6 @@ func New(t testing.TB) *Server {
 	check(t, errors.Join(account.own(dir), account.own(passwordFile)))
 	s.run(t, "initdb", "-D", s.data(), "-U", "waystone", "--pwfile", passwordFile, "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync")
 
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	check(t, err)
-	s.port = listener.Addr().(*net.TCPAddr).Port
-	check(t, listener.Close())
 	s.Start(t)
 	return s
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/waystone-engine/waystone/internal/keys"
+	"github.com/waystone-engine/waystone/internal/porttest"
 	"github.com/waystone-engine/waystone/internal/store"
 )
 
@@ -22,8 +23,8 @@ type Node struct {
 // NewNode returns a node with free ports on a host, which has not started.
 func NewNode(tb testing.TB, name, host string, flags ...string) *Node {
 	tb.Helper()
-	players, admin := Address(tb, host), Address(tb, host)
-	command := []string{Program(tb, "shard"), "--node", name, "--udp", Address(tb, host), "--http", players, "--admin", admin}
+	players, admin := porttest.Address(tb, host), porttest.Address(tb, host)
+	command := []string{Program(tb, "shard"), "--node", name, "--udp", porttest.Address(tb, host), "--http", players, "--admin", admin}
 	n := &Node{Process: New(tb, name, append(command, flags...)...), URL: "http://" + players, Admin: "http://" + admin}
 	n.Probe = n.Admin + "/readyz"
 	return n
@@ -51,7 +52,7 @@ type Cluster struct {
 // Embedded starts one node that runs its own NATS and SQLite.
 func Embedded(tb testing.TB, flags ...string) *Cluster {
 	tb.Helper()
-	data, listen := tb.TempDir(), Address(tb, "127.0.0.1")
+	data, listen := tb.TempDir(), porttest.Address(tb, "127.0.0.1")
 	n := NewNode(tb, "first", "127.0.0.1", append([]string{"--data", data, "--nats-listen", listen}, flags...)...)
 	n.Start()
 	c := &Cluster{NATS: "nats://" + listen, Store: "sqlite:" + filepath.Join(data, "world.db"), KeyFile: filepath.Join(data, "key"), Nodes: []*Node{n}, tb: tb}
@@ -66,10 +67,10 @@ func Separate(tb testing.TB, host string, servers int, database string) *Cluster
 	Check(tb, os.WriteFile(c.KeyFile, []byte(keys.Generate()+"\n"), 0o600))
 	var urls, routes []string
 	for range servers {
-		routes = append(routes, "nats://"+Address(tb, "127.0.0.1"))
+		routes = append(routes, "nats://"+porttest.Address(tb, "127.0.0.1"))
 	}
 	for i := range servers {
-		name, listen, health := fmt.Sprint("nats-", i), Address(tb, host), Address(tb, host)
+		name, listen, health := fmt.Sprint("nats-", i), porttest.Address(tb, host), porttest.Address(tb, host)
 		s := &Server{URL: "nats://" + listen, Storage: tb.TempDir()}
 		s.Process = New(tb, name, Program(tb, "nats-server"), "--name", name, "--jetstream", "--store_dir", s.Storage,
 			"--addr", host, "--port", strings.TrimPrefix(listen, host+":"), "--http_port", strings.TrimPrefix(health, host+":"))
@@ -91,7 +92,7 @@ func Separate(tb testing.TB, host string, servers int, database string) *Cluster
 // AddWorker starts another persist-worker.
 func (c *Cluster) AddWorker() *Process {
 	c.tb.Helper()
-	name, admin := fmt.Sprint("worker-", len(c.Workers)+1), Address(c.tb, "127.0.0.1")
+	name, admin := fmt.Sprint("worker-", len(c.Workers)+1), porttest.Address(c.tb, "127.0.0.1")
 	w := New(c.tb, name, Program(c.tb, "persist-worker"), "--name", name, "--nats", c.NATS, "--store", c.Store, "--admin", admin)
 	w.Probe = "http://" + admin + "/readyz"
 	w.Start()

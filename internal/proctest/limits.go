@@ -13,7 +13,4 @@ const (
 	shownLines = 40
 	// maxEvents is how many of a cluster's events a watcher keeps.
 	maxEvents = 1 << 20
-	// Ports are taken from below the range that the system gives to clients, so that none is taken
-	// while its server restarts.
-	firstPort, portCount = 10000, 20000
 )

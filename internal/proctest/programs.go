@@ -5,15 +5,11 @@ package proctest
 import (
 	"context"
 	"io"
-	"math/rand/v2"
-	"net"
 	"net/http"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -61,36 +57,6 @@ func Need(tb testing.TB, name string) string {
 		pgtest.Unavailable(tb, err)
 	}
 	return path
-}
-
-var lastPort = func() *atomic.Int64 {
-	var port atomic.Int64
-	port.Store(rand.Int64N(portCount))
-	return &port
-}()
-
-// Address returns one of a host whose port is free for TCP and UDP, and that it has not returned before.
-func Address(tb testing.TB, host string) string {
-	tb.Helper()
-	for range portCount {
-		port := strconv.FormatInt(firstPort+lastPort.Add(1)%portCount, 10)
-		if isFree(net.JoinHostPort("127.0.0.1", port)) {
-			return net.JoinHostPort(host, port)
-		}
-	}
-	tb.Fatal("no port is free")
-	return ""
-}
-
-func isFree(address string) bool {
-	var config net.ListenConfig
-	stream, err := config.Listen(context.Background(), "tcp", address)
-	if err != nil {
-		return false
-	}
-	defer stream.Close()
-	datagrams, err := config.ListenPacket(context.Background(), "udp", address)
-	return err == nil && datagrams.Close() == nil
 }
 
 // Check fails the test on an error.

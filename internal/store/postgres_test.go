@@ -1,7 +1,6 @@
 package store
 
 import (
-	"net"
 	"net/url"
 	"runtime"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/waystone-engine/waystone/internal/pgtest"
+	"github.com/waystone-engine/waystone/internal/porttest"
 	"github.com/waystone-engine/waystone/messages"
 )
 
@@ -79,12 +79,7 @@ func writesGoOnAfterAReadOnlySpell(t *testing.T, server *pgtest.Server) {
 }
 
 func aHostThatIsDownIsPassedOver(f *fixture) {
-	listener, err := new(net.ListenConfig).Listen(f.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		f.Fatal(err)
-	}
-	_ = listener.Close()
-	open(f.T, strings.Replace(f.url, "@", "@"+listener.Addr().String()+",", 1)).own("ada")
+	open(f.T, strings.Replace(f.url, "@", "@"+porttest.Address(f.T, "127.0.0.1")+",", 1)).own("ada")
 	f.equal("actors", f.value(`SELECT count(*) FROM actors`), "1")
 }
 

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/waystone-engine/waystone/internal/bus/natsbus/embedded"
+	"github.com/waystone-engine/waystone/internal/porttest"
 	"github.com/waystone-engine/waystone/messages"
 )
 
@@ -27,11 +28,9 @@ func must[T any](value T, err error) T {
 }
 
 func TestItServesItsClusterUntilItIsStopped(t *testing.T) {
-	server := must(embedded.Start("127.0.0.1:0", t.TempDir(), hclog.NewNullLogger()))
+	server := must(embedded.Start(porttest.Address(t, "127.0.0.1"), t.TempDir(), hclog.NewNullLogger()))
 	defer server.Close()
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	admin := listener.Addr().String()
-	_ = listener.Close()
+	admin := porttest.Address(t, "127.0.0.1")
 	t.Setenv("WAYSTONE_STORE", "sqlite:"+filepath.Join(t.TempDir(), "world.db"))
 
 	ctx, stop := context.WithCancel(t.Context())

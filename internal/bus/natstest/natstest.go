@@ -3,7 +3,6 @@ package natstest
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"strings"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/waystone-engine/waystone/internal/bus/natsbus"
+	"github.com/waystone-engine/waystone/internal/porttest"
 )
 
 // Patience bounds a wait for anything that should happen, on a machine that may be overloaded.
@@ -30,7 +30,7 @@ type Server struct {
 // New returns a server that has not started. It stops when the test ends.
 func New(tb testing.TB) *Server {
 	s := &Server{tb: tb, Options: server.Options{
-		Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: tb.TempDir(), NoSigs: true, NoLog: true,
+		Host: "127.0.0.1", Port: porttest.Port(tb), JetStream: true, StoreDir: tb.TempDir(), NoSigs: true, NoLog: true,
 	}}
 	tb.Cleanup(s.Stop)
 	return s
@@ -41,15 +41,11 @@ func NewCluster(tb testing.TB) []*Server {
 	var servers []*Server
 	var routes []string
 	for i := range 3 {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			tb.Fatal(err)
-		}
-		defer listener.Close() // Held until all are chosen, so that they differ.
+		port := porttest.Port(tb)
 		s := New(tb)
 		s.Options.ServerName = fmt.Sprint("nats-", i)
-		s.Options.Cluster = server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port}
-		servers, routes = append(servers, s), append(routes, "nats://"+listener.Addr().String())
+		s.Options.Cluster = server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: port}
+		servers, routes = append(servers, s), append(routes, fmt.Sprint("nats://127.0.0.1:", port))
 	}
 	for _, s := range servers {
 		s.Options.Routes = server.RoutesFromStr(strings.Join(routes, ","))
@@ -68,7 +64,6 @@ func (s *Server) Start() *Server {
 	if running.Start(); !running.ReadyForConnections(Patience) {
 		s.tb.Fatal("NATS did not start")
 	}
-	s.Options.Port = running.Addr().(*net.TCPAddr).Port
 	return s
 }
 
@@ -91,7 +86,7 @@ func (s *Server) Wipe() {
 // NATS returns the server that runs now, or nil.
 func (s *Server) NATS() *server.Server { return s.running }
 
-// Host is the address of a server that has started at least once.
+// Host is the address that the server listens on while it runs.
 func (s *Server) Host() string { return fmt.Sprint("127.0.0.1:", s.Options.Port) }
 
 // Dial returns a connection that closes when the test ends.

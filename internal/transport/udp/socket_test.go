@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/waystone-engine/waystone/internal/link"
+	"github.com/waystone-engine/waystone/internal/porttest"
 	"github.com/waystone-engine/waystone/internal/transport/gate"
 	tt "github.com/waystone-engine/waystone/internal/transport/transporttest"
 	"github.com/waystone-engine/waystone/internal/transport/wire"
@@ -142,8 +143,8 @@ func TestOneBadAddressDoesNotHoldUpABatch(t *testing.T) {
 
 func TestAPortInUseIsOneLineAndCloseFreesIt(t *testing.T) {
 	onEachSocket(t, func(t *testing.T, listen func(string) (Socket, error)) {
-		_, server := serve(t, tt.Must(listen("127.0.0.1:0")))
-		address := server.Addr().String()
+		address := porttest.Address(t, "127.0.0.1")
+		_, server := serve(t, tt.Must(listen(address)))
 		if _, err := Listen(address); err == nil || !strings.Contains(err.Error(), address+": address already in use") || strings.Contains(err.Error(), "\n") {
 			t.Errorf("got %v", err)
 		}
