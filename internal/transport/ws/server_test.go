@@ -110,6 +110,7 @@ func (w *world) joinRaw() (*websocket.Conn, *tt.Player) {
 func (w *world) wantClosed(conn *websocket.Conn, status websocket.StatusCode, reason gate.Reason) {
 	w.t.Helper()
 	_, _, err := conn.Read(w.t.Context())
+	synctest.Wait() // The socket may close before the cause is counted.
 	if closed, ok := errors.AsType[websocket.CloseError](err); !ok || closed.Code != status || closed.Reason == "" || w.Dropped(reason) != 1 {
 		w.t.Errorf("got %v and %d counted as %s, want %v with a reason and 1", err, w.Dropped(reason), reason, status)
 	}
