@@ -118,9 +118,17 @@ func TestWorkingLinkIsKeptWhileAttemptsFail(t *testing.T) {
 				time.Sleep(90 * time.Second)
 				s.resumed(c, "node-1", 0, 2*tick)
 
+				// With no link, the client would believe a farewell, so none may be on its way.
+				s.Do(func() {
+					for _, n := range s.Nodes {
+						n.Refusal, n.Farewell = draining, nil
+					}
+				})
+				time.Sleep(100 * time.Millisecond)
+
 				// The pause between attempts is long by now, and must not delay this.
 				s.ada(func(p *scripted.Player) {
-					s.Nodes[1].Refusal, s.Nodes[1].Farewell = nil, nil
+					s.Nodes[1].Refusal = nil
 					p.Link.End(draining.GetCode(), draining.GetReason())
 				})
 				time.Sleep(time.Second)
