@@ -84,15 +84,21 @@ var harms = []struct {
 // ends with its processes.
 func TestChaos(t *testing.T) {
 	if os.Getenv("INSIDE_CHAOS") == "" {
+		for _, name := range []string{"ip", "nft"} {
+			if _, err := exec.LookPath(name); err != nil {
+				t.Fatalf("%v: install iproute2 and nftables", err)
+			}
+		}
 		for _, name := range []string{"shard", "persist-worker", "bots", "nats-server"} {
 			proctest.Program(t, name) // There is no network inside.
 		}
 		inside := exec.CommandContext(t.Context(), os.Args[0], os.Args[1:]...)
 		inside.Env, inside.Stdout, inside.Stderr = append(os.Environ(), "INSIDE_CHAOS=1"), os.Stdout, os.Stderr
 		inside.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNET | syscall.CLONE_NEWNS, Pdeathsig: syscall.SIGKILL}
-		if err := inside.Run(); err != nil {
+		if err := inside.Start(); err != nil {
 			t.Fatalf("%v (making namespaces needs root)", err)
 		}
+		check(t, inside.Wait())
 		return
 	}
 
